@@ -1,0 +1,168 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Under AddressSanitizer a poisoned gap follows each allocation, so that overruns are caught. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void)(address), (void)(size))
+#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)(address), (void)(size))
+enum { GAP = 0 };
+#endif
+
+enum { ALIGNMENT = alignof(max_align_t), FIRST_BLOCK = 32 << 10, LARGEST_BLOCK = 4 << 20 };
+
+typedef struct block {
+    struct block *older;
+    size_t size;
+    alignas(max_align_t) char data[];
+} block;
+
+typedef struct deferred {
+    struct deferred *older;
+    void (*release)(void *resource);
+    void *resource;
+} deferred;
+
+struct arena {
+    char *next;
+    size_t left;
+    block *blocks;
+    deferred *deferred;
+    arena *parent, *first_child, *sibling;
+    jmp_buf escape; /* used in the root alone */
+};
+
+arena *arena_new(void)
+{
+    return calloc(1, sizeof(arena));
+}
+
+jmp_buf *arena_escape(arena *a)
+{
+    while (a->parent)
+        a = a->parent;
+    return &a->escape;
+}
+
+void arena_exhausted(arena *a)
+{
+    longjmp(*arena_escape(a), 1);
+}
+
+arena *arena_child(arena *parent)
+{
+    arena *child = arena_new();
+    if (!child)
+        arena_exhausted(parent);
+    child->parent = parent;
+    child->sibling = parent->first_child;
+    parent->first_child = child;
+    return child;
+}
+
+static void use_block(arena *a, block *b)
+{
+    a->blocks = b;
+    a->next = b->data;
+    a->left = b->size;
+    ASAN_POISON_MEMORY_REGION(b->data, b->size);
+}
+
+static void destroy(arena *a)
+{
+    arena_reset(a);
+    free(a->blocks);
+    free(a);
+}
+
+/* The newest block stays, so that a loop which resets its arena stops calling malloc. */
+void arena_reset(arena *a)
+{
+    while (a->first_child) {
+        arena *child = a->first_child;
+        a->first_child = child->sibling;
+        destroy(child);
+    }
+    for (; a->deferred; a->deferred = a->deferred->older)
+        if (a->deferred->resource)
+            a->deferred->release(a->deferred->resource);
+    block *newest = a->blocks;
+    if (!newest)
+        return;
+    while (newest->older) {
+        block *old = newest->older;
+        newest->older = old->older;
+        free(old);
+    }
+    use_block(a, newest);
+}
+
+void arena_free(arena *a)
+{
+    if (a->parent) {
+        arena **link = &a->parent->first_child;
+        while (*link != a)
+            link = &(*link)->sibling;
+        *link = a->sibling;
+    }
+    destroy(a);
+}
+
+static void add_block(arena *a, size_t needed)
+{
+    size_t usual = a->blocks ? MIN(a->blocks->size * 2, (size_t)LARGEST_BLOCK) : FIRST_BLOCK;
+    size_t size = MAX(usual, needed);
+    block *b = malloc(sizeof(block) + size);
+    if (!b)
+        arena_exhausted(a);
+    b->older = a->blocks;
+    b->size = size;
+    use_block(a, b);
+}
+
+void *arena_alloc(arena *a, size_t size)
+{
+    if (size > PTRDIFF_MAX / 2)
+        arena_exhausted(a);
+    size_t padded = (size + GAP + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (padded >= a->left)
+        add_block(a, padded);
+    char *memory = a->next;
+    a->next += padded;
+    a->left -= padded;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    return memory;
+}
+
+void *arena_alloc_zeroed(arena *a, size_t count, size_t size)
+{
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total))
+        arena_exhausted(a);
+    return memset(arena_alloc(a, total), 0, total);
+}
+
+void *arena_copy(arena *a, const void *data, size_t size)
+{
+    void *copy = arena_alloc(a, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+void **arena_defer(arena *a, void (*release)(void *resource))
+{
+    a->deferred = MAKE(a, deferred, .older = a->deferred, .release = release);
+    return &a->deferred->resource;
+}
+
+bool arena_owns(const arena *a, const void *pointer)
+{
+    for (const block *b = a->blocks; b; b = b->older)
+        if ((uintptr_t)pointer - (uintptr_t)b->data < b->size)
+            return true;
+    return false;
+}

@@ -1,0 +1,42 @@
+/*
+ * Arenas: memory, and other resources, that are released all at once.
+ *
+ * Allocation never returns NULL. When memory runs out, control jumps to the root arena's escape,
+ * which each public function sets on entry. Everything that must be released belongs to an arena,
+ * so the jump leaks nothing. No other failure travels this way.
+ */
+#pragma once
+
+#include <setjmp.h>
+
+#include "base/macros.h"
+
+typedef struct arena arena;
+
+/* A root arena, or NULL without memory. Call setjmp on its escape before allocating. */
+arena *arena_new(void);
+jmp_buf *arena_escape(arena *a);
+_Noreturn void arena_exhausted(arena *a);
+
+/* An arena that may be freed early, and goes with its parent otherwise. */
+arena *arena_child(arena *parent);
+
+/* Releases the children, the deferred resources and the memory; only reset keeps `a` usable. */
+void arena_reset(arena *a);
+void arena_free(arena *a);
+
+void *arena_alloc(arena *a, size_t size) __attribute__((returns_nonnull));
+void *arena_alloc_zeroed(arena *a, size_t count, size_t size) __attribute__((returns_nonnull));
+void *arena_copy(arena *a, const void *data, size_t size) __attribute__((returns_nonnull));
+
+#define NEW(a, type) ((type *)arena_alloc_zeroed(a, 1, sizeof(type)))
+#define NEW_ARRAY(a, type, count) ((type *)arena_alloc_zeroed(a, count, sizeof(type)))
+#define CLONE(a, pointer) arena_copy(a, pointer, sizeof *(pointer))
+/* A struct in the arena, from an initialiser: MAKE(a, field, .name = "id"). */
+#define MAKE(a, type, ...) ((type *)arena_copy(a, &(type){__VA_ARGS__}, sizeof(type)))
+
+/* A slot, taken before acquiring a resource. If it is not NULL at the end, it is released. */
+void **arena_defer(arena *a, void (*release)(void *resource));
+
+/* Whether `pointer` came from `a` itself, not from a child. */
+bool arena_owns(const arena *a, const void *pointer);

@@ -1,0 +1,19 @@
+/* Dates and times in UTC, on the proleptic Gregorian calendar, counted from 1970. */
+#pragma once
+
+#include "base/arena.h"
+
+#define MICROS_PER_SECOND INT64_C(1000000)
+#define MICROS_PER_DAY (86400 * MICROS_PER_SECOND)
+
+int64_t clock_millis(void);
+
+/* "2024-02-29" and "2024-02-29 23:59:59.12". */
+char *date_text(arena *a, int64_t days);
+char *timestamp_text(arena *a, int64_t micros);
+
+/*
+ * Reads what Spark casts to a timestamp: yyyy[-m[-d[( |T)h[:m[:s[.f]]][zone]]]], where the zone
+ * is Z, UTC, GMT or an offset. `offset` receives the zone, which `micros` does not include.
+ */
+MUST_CHECK bool timestamp_parse(const char *text, int64_t *micros, int64_t *offset);

@@ -1,0 +1,16 @@
+#include "base/dynamic.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+dynamic_function dynamic_load(context *cx, const char *soname, const char *name)
+{
+    void *library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
+    void *symbol = library ? dlsym(library, name) : NULL;
+    if (!symbol)
+        TRY(fail(cx, "MISSING_LIBRARY", "could not load %s: %s", name, dlerror()) ||
+            hint(cx, "Install the package that provides %s.", soname));
+    dynamic_function function;
+    memcpy(&function, &symbol, sizeof function);
+    return function;
+}

@@ -1,0 +1,32 @@
+/* A growing sequence of pointers. Zero is the empty list. Copy one that is shared, then edit. */
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct {
+    void **items;
+    uint32_t count, capacity;
+} list;
+
+/* Declares `item` and its position, `item_index`, for the loop's body. */
+#define FOR_EACH(type, item, sequence)                                                             \
+    for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0)                   \
+        for (type * item; /* NOLINT(bugprone-macro-parentheses) */                                 \
+             item##_index < (sequence).count && ((item) = (sequence).items[item##_index], true);   \
+             item##_index++)
+
+list list_of(arena *a, const void *item);
+list list_copy(arena *a, list items);
+/* A copy with `item` at its end. */
+list list_plus(arena *a, list items, const void *item);
+/* The first `count` items, sharing their memory. */
+list list_head(list items, size_t count);
+void *list_last(list items);
+
+void list_push(arena *a, list *items, const void *item);
+void list_extend(arena *a, list *items, list more);
+void list_insert(arena *a, list *items, size_t index, const void *item);
+void list_remove(list *items, size_t index);
+
+/* `compare` is given pointers to items, as by qsort. */
+void list_sort(list *items, int (*compare)(const void *, const void *));

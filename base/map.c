@@ -1,0 +1,70 @@
+#include "base/map.h"
+
+#include "base/text.h"
+
+static uint64_t hash_of(const map *m, const char *key)
+{
+    if (m->ignores_case)
+        return name_hash(key);
+    uint64_t hash = 0, word;
+    for (size_t left = strlen(key), taken; left; left -= taken, key += taken) {
+        word = 0;
+        taken = MIN(left, sizeof word);
+        memcpy(&word, key, taken);
+        hash = (hash ^ word) * 0x9E3779B97F4A7C15;
+        hash ^= hash >> 32;
+    }
+    return hash * 0x9E3779B97F4A7C15 >> 24;
+}
+
+/* The slot that holds `key`, or the empty one where it belongs. Half of the slots stay empty. */
+static uint32_t *slot_for(const map *m, const char *key, uint64_t hash)
+{
+    size_t mask = (size_t)m->capacity * 2 - 1;
+    for (size_t i = hash & mask;; i = (i + 1) & mask) {
+        if (!m->slots[i])
+            return &m->slots[i];
+        const map_entry *entry = &m->entries[m->slots[i] - 1];
+        if (entry->hash == hash && (m->ignores_case ? name_equal : text_equal)(entry->key, key))
+            return &m->slots[i];
+    }
+}
+
+void map_reserve(map *m, size_t count)
+{
+    if (count <= m->capacity)
+        return;
+    if (count > UINT32_MAX / 4)
+        arena_exhausted(m->arena);
+    map grown = *m;
+    for (grown.capacity = 8; grown.capacity < count;)
+        grown.capacity *= 2;
+    grown.entries = arena_alloc(m->arena, grown.capacity * sizeof(map_entry));
+    grown.slots = NEW_ARRAY(m->arena, uint32_t, (size_t)grown.capacity * 2);
+    for (uint32_t i = 0; i < m->count; i++) {
+        grown.entries[i] = m->entries[i];
+        *slot_for(&grown, m->entries[i].key, m->entries[i].hash) = i + 1;
+    }
+    *m = grown;
+}
+
+void *map_get(const map *m, const char *key)
+{
+    uint32_t position = m->count ? *slot_for(m, key, hash_of(m, key)) : 0;
+    return position ? m->entries[position - 1].value : NULL;
+}
+
+void *map_put(map *m, const char *key, const void *value)
+{
+    map_reserve(m, (size_t)m->count + 1);
+    uint64_t hash = hash_of(m, key);
+    uint32_t *slot = slot_for(m, key, hash);
+    if (!*slot) {
+        m->entries[m->count] = (map_entry){.key = key, .hash = hash};
+        *slot = ++m->count;
+    }
+    map_entry *entry = &m->entries[*slot - 1];
+    void *previous = entry->value;
+    entry->value = (void *)value;
+    return previous;
+}

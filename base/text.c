@@ -1,0 +1,300 @@
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <utf8proc.h>
+
+enum { REPLACEMENT_CHARACTER = 0xFFFD, LONGEST_COMPARED = 96 };
+
+char *text_slice(arena *a, const char *start, size_t length)
+{
+    char *text = arena_alloc(a, length + 1);
+    memcpy(text, start, length);
+    text[length] = '\0';
+    return text;
+}
+
+char *text_copy(arena *a, const char *text)
+{
+    return text ? text_slice(a, text, strlen(text)) : NULL;
+}
+
+char *text_from_bytes(arena *a, bytes utf8)
+{
+    if (!memchr(utf8.data, '\0', utf8.length))
+        return text_slice(a, utf8.data, utf8.length);
+    buffer text = {.arena = a};
+    for (size_t i = 0; i < utf8.length; i++)
+        buffer_append(&text, utf8.data[i] ? utf8.data + i : TEXT_NUL, utf8.data[i] ? 1 : 2);
+    return buffer_text(&text);
+}
+
+char *text_format(arena *a, const char *format, ...)
+{
+    buffer text = {.arena = a};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&text, format, arguments);
+    va_end(arguments);
+    return buffer_text(&text);
+}
+
+char *text_from_integer(arena *a, int64_t number)
+{
+    char digits[24], *end = digits + sizeof digits, *start = end;
+    uint64_t magnitude = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    do
+        *--start = (char)('0' + magnitude % 10);
+    while (magnitude /= 10);
+    if (number < 0)
+        *--start = '-';
+    return text_slice(a, start, (size_t)(end - start));
+}
+
+char *text_concat(arena *a, const char *const *pieces)
+{
+    size_t length = 0;
+    for (const char *const *piece = pieces; *piece; piece++)
+        length += strlen(*piece);
+    char *text = arena_alloc(a, length + 1), *end = text;
+    for (*end = '\0'; *pieces; pieces++)
+        end = stpcpy(end, *pieces);
+    return text;
+}
+
+char *text_join(arena *a, list texts, const char *separator)
+{
+    buffer joined = {.arena = a};
+    FOR_EACH (const char, text, texts) {
+        buffer_add(&joined, text_index ? separator : "");
+        buffer_add(&joined, text);
+    }
+    return buffer_text(&joined);
+}
+
+static char *trimmed(arena *a, const char *start, const char *end)
+{
+    while (start < end && is_space(*start))
+        start++;
+    while (start < end && is_space(end[-1]))
+        end--;
+    return text_slice(a, start, (size_t)(end - start));
+}
+
+char *text_trim(arena *a, const char *text)
+{
+    return trimmed(a, text, text + strlen(text));
+}
+
+list text_split(arena *a, const char *text, char separator)
+{
+    list pieces = {0};
+    for (const char *end; (end = strchr(text, separator)); text = end + 1)
+        list_push(a, &pieces, trimmed(a, text, end));
+    list_push(a, &pieces, text_trim(a, text));
+    return pieces;
+}
+
+/* Steps over one character. A byte that starts none comes back as its negative. */
+static int32_t next_character(const char **at, utf8proc_ssize_t available)
+{
+    int32_t character = (unsigned char)**at;
+    utf8proc_ssize_t length = 1;
+    if (character >= 0x80)
+        length = utf8proc_iterate((const utf8proc_uint8_t *)*at, available, &character);
+    if (length < 1)
+        return -(unsigned char)*(*at)++;
+    *at += length;
+    return character;
+}
+
+static char *map_characters(arena *a, const char *text, char (*ascii)(char),
+                            int32_t (*other)(int32_t))
+{
+    buffer mapped = {.arena = a};
+    while (*text) {
+        int32_t character = next_character(&text, -1);
+        if (character < 0x80)
+            buffer_add_char(&mapped, ascii((char)abs(character)));
+        else
+            utf8_append(&mapped, (uint32_t)other(character));
+    }
+    return buffer_text(&mapped);
+}
+
+char *text_lower(arena *a, const char *text)
+{
+    return map_characters(a, text, ascii_lower, utf8proc_tolower);
+}
+
+char *text_upper(arena *a, const char *text)
+{
+    return map_characters(a, text, ascii_upper, utf8proc_toupper);
+}
+
+bool text_equal(const char *left, const char *right)
+{
+    return left == right || (left && right && strcmp(left, right) == 0);
+}
+
+/* Upper case and then lower, one character at a time, is Java's equalsIgnoreCase. */
+static inline int32_t next_folded(const char **at)
+{
+    if ((unsigned char)**at < 0x80)
+        return ascii_lower(*(*at)++);
+    int32_t character = next_character(at, -1);
+    return character < 0 ? character : utf8proc_tolower(utf8proc_toupper(character));
+}
+
+bool name_equal(const char *left, const char *right)
+{
+    while (*left && *right)
+        if (next_folded(&left) != next_folded(&right))
+            return false;
+    return *left == *right;
+}
+
+uint64_t name_hash(const char *name)
+{
+    uint64_t hash = 0xCBF29CE484222325; /* FNV-1a */
+    while (*name)
+        hash = (hash ^ (uint32_t)next_folded(&name)) * 0x100000001B3;
+    return hash ^ hash >> 32;
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+const char *name_after(const char *text, const char *prefix)
+{
+    for (; *prefix; text++, prefix++)
+        if (ascii_lower(*text) != ascii_lower(*prefix))
+            return NULL;
+    return text;
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+bool text_listed(list texts, const char *text)
+{
+    FOR_EACH (const char, listed, texts)
+        if (text_equal(listed, text))
+            return true;
+    return false;
+}
+
+bool name_among(const char *word, const char *words)
+{
+    while (*words) {
+        size_t length = strcspn(words, " "), same = 0;
+        while (same < length && ascii_lower(word[same]) == ascii_lower(words[same]))
+            same++;
+        if (same == length && !word[length])
+            return true;
+        words += length + (words[length] == ' ');
+    }
+    return false;
+}
+
+int text_order(const void *left, const void *right)
+{
+    return strcmp(*(void *const *)left, *(void *const *)right);
+}
+
+bool text_to_integer(const char *text, int64_t *number)
+{
+    if (!text || !is_digit(text[*text == '-' || *text == '+']))
+        return false;
+    char *end;
+    errno = 0;
+    *number = strtoll(text, &end, 10);
+    return !*end && !errno;
+}
+
+size_t utf8_valid_length(bytes input)
+{
+    const char *at = input.data, *end = at + input.length;
+    while (at < end) {
+        uint64_t eight;
+        if (end - at >= 8 && (memcpy(&eight, at, 8), !(eight & 0x8080808080808080)))
+            at += 8;
+        else if (next_character(&at, end - at) < 0)
+            return (size_t)(at - 1 - input.data);
+    }
+    return input.length;
+}
+
+size_t utf8_characters(bytes input)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < input.length; i++)
+        count += (input.data[i] & 0xC0) != 0x80;
+    return count;
+}
+
+size_t utf8_width(bytes input)
+{
+    size_t width = 0;
+    for (const char *at = input.data, *end = at + input.length; at < end;) {
+        int32_t character = next_character(&at, end - at);
+        width += character < 0x80 ? 1 : (size_t)utf8proc_charwidth(character);
+    }
+    return width;
+}
+
+void utf8_append(buffer *b, uint32_t code_point)
+{
+    int32_t character = (int32_t)code_point;
+    if (!utf8proc_codepoint_valid(character))
+        character = REPLACEMENT_CHARACTER;
+    if (character == 0)
+        buffer_add(b, TEXT_NUL);
+    else
+        b->length += (size_t)utf8proc_encode_char(character, (uint8_t *)buffer_reserve(b, 4));
+}
+
+/* Edits between two names, where swapping neighbours counts as one and case does not count. */
+static size_t edit_distance(const char *left, size_t height, const char *right, size_t width)
+{
+    uint8_t cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1];
+    for (size_t i = 0; i <= height; i++) {
+        for (size_t j = 0; j <= width; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = (uint8_t)(i + j);
+                continue;
+            }
+            char l = ascii_lower(left[i - 1]), r = ascii_lower(right[j - 1]);
+            int best = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+            best = MIN(best, cost[i - 1][j - 1] + (l != r));
+            if (i > 1 && j > 1 && l == ascii_lower(right[j - 2]) && r == ascii_lower(left[i - 2]))
+                best = MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = (uint8_t)best;
+        }
+    }
+    return cost[height][width];
+}
+
+const char *text_nearest(const char *misspelt, list candidates)
+{
+    size_t length = strlen(misspelt);
+    size_t too_far = MIN((length + 1) / 3, (size_t)4) + 1;
+    const char *nearest = NULL;
+    FOR_EACH (const char, candidate, candidates) {
+        size_t other = strlen(candidate), longer = MAX(length, other);
+        if (longer > LONGEST_COMPARED || longer - MIN(length, other) >= too_far)
+            continue;
+        size_t distance = edit_distance(misspelt, length, candidate, other);
+        if (distance < too_far) {
+            too_far = distance;
+            nearest = candidate;
+        }
+    }
+    return nearest;
+}

@@ -1,0 +1,95 @@
+/*
+ * Text is terminated UTF-8. So that it can hold every character, U+0000 is spelled as the two
+ * bytes of TEXT_NUL, which valid input never contains.
+ */
+#pragma once
+
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/list.h"
+
+#define TEXT_NUL "\xC0\x80"
+
+char *text_slice(arena *a, const char *start, size_t length);
+/* NULL stays NULL. */
+char *text_copy(arena *a, const char *text);
+/* Text from valid UTF-8 that may hold zero bytes. */
+char *text_from_bytes(arena *a, bytes utf8);
+char *text_format(arena *a, const char *format, ...) PRINTF_LIKE(2);
+char *text_from_integer(arena *a, int64_t number);
+char *text_join(arena *a, list texts, const char *separator);
+/* The pieces between separators, each without white space at its ends. */
+list text_split(arena *a, const char *text, char separator);
+char *text_trim(arena *a, const char *text);
+char *text_lower(arena *a, const char *text);
+char *text_upper(arena *a, const char *text);
+
+#define CONCAT(a, ...) text_concat(a, (const char *const[]){__VA_ARGS__, NULL})
+char *text_concat(arena *a, const char *const *pieces);
+
+/* Either side may be NULL, which equals only NULL. */
+bool text_equal(const char *left, const char *right);
+/* Equality without regard to case, as Spark compares names. */
+bool name_equal(const char *left, const char *right);
+uint64_t name_hash(const char *name);
+/* What follows `prefix`, or NULL. The second ignores the case of ASCII letters. */
+const char *text_after(const char *text, const char *prefix);
+const char *name_after(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+bool text_listed(list texts, const char *text);
+/* Whether `word` is one of the space-separated `words`, in any case. */
+bool name_among(const char *word, const char *words);
+/* For list_sort. */
+int text_order(const void *left, const void *right);
+
+/* An optional sign and digits, nothing else, within 64 bits. */
+MUST_CHECK bool text_to_integer(const char *text, int64_t *number);
+
+/* How many of the leading bytes are valid UTF-8. */
+size_t utf8_valid_length(bytes input);
+size_t utf8_characters(bytes input);
+/* The columns that the text takes on a terminal. */
+size_t utf8_width(bytes input);
+void utf8_append(buffer *b, uint32_t code_point);
+
+/* The candidate that `misspelt` was most likely meant to be, or NULL if none is near. */
+const char *text_nearest(const char *misspelt, list candidates);
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline char ascii_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
+}
+
+static inline char ascii_upper(char c)
+{
+    return (char)(c >= 'a' && c <= 'z' ? c - ('a' - 'A') : c);
+}
+
+static inline bool is_letter(char c)
+{
+    return ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z';
+}
+
+static inline bool is_word_char(char c)
+{
+    return is_letter(c) || is_digit(c) || c == '_';
+}
+
+static inline bool is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+/* The value of a hexadecimal digit, or -1. */
+static inline int hex_value(char c)
+{
+    if (is_digit(c))
+        return c - '0';
+    return ascii_lower(c) >= 'a' && ascii_lower(c) <= 'f' ? ascii_lower(c) - 'a' + 10 : -1;
+}
