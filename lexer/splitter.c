@@ -1,0 +1,111 @@
+#include "lexer/splitter.h"
+
+#include "base/text.h"
+
+/* Semicolons inside BEGIN ... END do not end the statement. */
+typedef struct {
+    bool may_open; /* the statement is of a kind that has a body */
+    int depth;
+    bool after_end;
+} block_tracker;
+
+static bool is_one_of(const char *text, token t, const char *const *words)
+{
+    for (; *words; words++)
+        if (token_is_word(text, t, *words))
+            return true;
+    return false;
+}
+
+static void track_blocks(block_tracker *b, const source *s, token t, size_t position)
+{
+    static const char *const loops[] = {"IF", "WHILE", "LOOP", "FOR", "REPEAT", NULL};
+    static const char *const transactions[] = {"TRANSACTION", "TRAN", "WORK", NULL};
+    const char *text = s->text;
+    if (position == 0)
+        b->may_open = token_is_word(text, t, "BEGIN") || text[t.span.end] == ':';
+    else if (position <= 3 && token_is_word(text, t, "PROCEDURE"))
+        b->may_open = true;
+    if (!b->may_open)
+        return;
+
+    bool after_end = b->after_end;
+    b->after_end = b->depth > 0 && token_is_word(text, t, "END");
+    if (token_is_word(text, t, "BEGIN")) {
+        token next = token_scan(text, s->length, t.span.end);
+        b->depth += next.kind != TOKEN_SEMICOLON && !is_one_of(text, next, transactions);
+    } else if (after_end) {
+        b->depth += is_one_of(text, t, loops); /* END IF closed nothing that was counted */
+    } else if (b->depth > 0) {
+        b->depth += token_is_word(text, t, "CASE");
+    }
+    b->depth -= b->after_end;
+}
+
+static void finish(piece *p, buffer *tokens)
+{
+    token end = {TOKEN_END, {p->span.end, p->span.end}};
+    buffer_append(tokens, &end, sizeof end);
+    if (p->span.end - p->span.start <= STATEMENT_SIZE_LIMIT)
+        p->tokens = (const void *)tokens->data;
+}
+
+static void add_token(piece *p, buffer *tokens, token t)
+{
+    p->span = span_over(p->token_count++ ? p->span : t.span, t.span);
+    if (p->span.end - p->span.start <= STATEMENT_SIZE_LIMIT) {
+        memcpy(buffer_reserve(tokens, sizeof t), &t, sizeof t);
+        tokens->length += sizeof t;
+    }
+}
+
+splitter splitter_start(arena *a, source *s)
+{
+    return (splitter){.source = s, .arena = a, .notebook = notebook_of(s), .at_cell_start = true};
+}
+
+piece splitter_next(splitter *s, arena *a)
+{
+    piece p = {0};
+    buffer tokens = {.arena = a};
+    block_tracker blocks = {0};
+    buffer_reserve(&tokens, 32 * sizeof(token));
+    for (;;) {
+        if (s->at_cell_start) {
+            notebook_cell cell = notebook_enter_cell(s->arena, s->notebook, s->source, s->offset);
+            s->offset = cell.resume;
+            s->at_cell_start = false;
+            if (cell.skipped)
+                return (piece){PIECE_SKIPPED_CELL, cell.span, .language = cell.skipped};
+        }
+        token t = token_scan(s->source->text, s->source->length, s->offset);
+        s->offset = t.span.end;
+        s->at_cell_start = t.kind == TOKEN_CELL_END;
+        p.terminated = t.kind == TOKEN_CELL_END || t.kind == TOKEN_BATCH_END ||
+                       (t.kind == TOKEN_SEMICOLON && blocks.depth == 0);
+        if (t.kind == TOKEN_END || (p.terminated && p.token_count))
+            break;
+        if (t.kind == TOKEN_DIRECTIVE) {
+            list_push(a, &p.directives, CLONE(a, &t.span));
+        } else if (!p.terminated) {
+            track_blocks(&blocks, s->source, t, p.token_count);
+            add_token(&p, &tokens, t);
+        }
+    }
+    p.kind = p.token_count ? PIECE_STATEMENT : PIECE_END;
+    p.text = s->source->text;
+    finish(&p, &tokens);
+    return p;
+}
+
+piece piece_of_text(arena *a, const char *text)
+{
+    piece p = {.kind = PIECE_STATEMENT, .text = text};
+    buffer tokens = {.arena = a};
+    uint32_t length = (uint32_t)strnlen(text, SCRIPT_SIZE_LIMIT);
+    for (token t = {0}; (t = token_scan(text, length, t.span.end)).kind != TOKEN_END;)
+        if (t.kind != TOKEN_DIRECTIVE)
+            add_token(&p, &tokens, t);
+    finish(&p, &tokens);
+    return p;
+}

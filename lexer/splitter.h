@@ -1,0 +1,36 @@
+/* Cutting a script into statements. This needs no grammar, so it survives syntax errors. */
+#pragma once
+
+#include "base/list.h"
+#include "lexer/notebook.h"
+#include "lexer/token.h"
+
+enum { STATEMENT_SIZE_LIMIT = 16 << 20 };
+
+typedef struct {
+    source *source;
+    arena *arena; /* lives as long as the source */
+    const notebook *notebook;
+    uint32_t offset;
+    bool at_cell_start;
+} splitter;
+
+typedef enum { PIECE_END, PIECE_STATEMENT, PIECE_SKIPPED_CELL } piece_kind;
+
+typedef struct {
+    piece_kind kind;
+    span span;
+    const char *text;    /* what the spans point into */
+    const token *tokens; /* with a TOKEN_END after the last; NULL past the size limit */
+    size_t token_count;
+    bool terminated;      /* by more than the end of the script */
+    const char *language; /* of a skipped cell */
+    list directives;      /* of span: deltaddl- comments before or inside the statement */
+} piece;
+
+splitter splitter_start(arena *a, source *s);
+/* The next piece, allocated in `a`. Empty statements are passed over. */
+piece splitter_next(splitter *s, arena *a);
+
+/* All of `text` as one piece, for SQL that a table or a view has stored. */
+piece piece_of_text(arena *a, const char *text);

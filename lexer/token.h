@@ -1,0 +1,70 @@
+/* Text to tokens. Words are not yet told apart from keywords: that is the grammar's business. */
+#pragma once
+
+#include "base/context.h"
+
+typedef enum {
+    TOKEN_END,
+    TOKEN_WORD,
+    TOKEN_QUOTED_NAME,
+    TOKEN_STRING,
+    TOKEN_INTEGER,
+    TOKEN_DECIMAL,
+    TOKEN_OTHER_NUMBER, /* with an exponent or a type suffix */
+
+    TOKEN_OPEN,
+    TOKEN_CLOSE,
+    TOKEN_OPEN_BRACKET,
+    TOKEN_CLOSE_BRACKET,
+    TOKEN_COMMA,
+    TOKEN_DOT,
+    TOKEN_COLON,
+    TOKEN_DOUBLE_COLON,
+    TOKEN_ARROW,
+    TOKEN_FAT_ARROW,
+    TOKEN_EQUAL,
+    TOKEN_NOT_EQUAL,
+    TOKEN_LESS,
+    TOKEN_GREATER, /* always single, because `>>` may close two types */
+    TOKEN_COMPARISON,
+    TOKEN_SHIFT,
+    TOKEN_PLUS,
+    TOKEN_MINUS,
+    TOKEN_STAR,
+    TOKEN_SLASH, /* also % */
+    TOKEN_TILDE,
+    TOKEN_BANG,
+    TOKEN_AMPERSAND,
+    TOKEN_CARET,
+    TOKEN_PIPE,
+    TOKEN_CONCAT,
+
+    TOKEN_SEMICOLON,
+    TOKEN_BATCH_END, /* a GO or --changeset line */
+    TOKEN_CELL_END,  /* the line between two cells of a notebook */
+    TOKEN_DIRECTIVE, /* a comment that starts with deltaddl- */
+
+    TOKEN_DOLLAR_BODY, /* $$ ... $$ */
+    TOKEN_PLACEHOLDER, /* one that was given no value */
+    TOKEN_UNCLOSED_QUOTE,
+    TOKEN_UNCLOSED_COMMENT,
+    TOKEN_STRAY,
+    TOKEN_KINDS
+} token_kind;
+
+typedef struct {
+    token_kind kind;
+    span span;
+} token;
+
+/* The first token at or after `offset`. `text` is valid UTF-8, with a NUL at `length`. */
+token token_scan(const char *text, uint32_t length, uint32_t offset);
+
+char *span_text(arena *a, const char *text, span where);
+/* What a name or string stands for, without its quotes and escapes. Others give their spelling. */
+char *token_value(arena *a, const char *text, token t);
+/* Whether `t` is the unquoted `word`, in any case. */
+bool token_is_word(const char *text, token t, const char *word);
+
+/* The length of the placeholder that starts at `at`, and its name; or zero. */
+size_t placeholder_scan(const char *at, const char **name, size_t *name_length);
