@@ -1,0 +1,258 @@
+/*
+ * The syntax tree. Each family of nodes shares one struct; shapes.c shows which fields a kind
+ * uses, by giving the SQL that it stands for. Names are unquoted and keep their case.
+ */
+#pragma once
+
+#include "base/context.h"
+#include "base/list.h"
+
+typedef enum {
+    AST_NAME,
+
+    /* ast_type */
+    AST_NAMED_TYPE,
+    AST_ARRAY_TYPE,
+    AST_MAP_TYPE,
+    AST_STRUCT_TYPE,
+    AST_INTERVAL_TYPE,
+
+    /* ast_column */
+    AST_COLUMN_DEFINITION,
+    AST_COLUMN_CHANGE,
+
+    /* ast_clause */
+    AST_PROPERTY,
+    AST_OPTION,
+    AST_IDENTITY,
+    AST_CLUSTERING,
+    AST_CHECK,
+    AST_KEY,
+    AST_REFERENCE,
+    AST_ASSIGNMENT,
+    AST_TIME_TRAVEL,
+    AST_MERGE_ACTION,
+
+    /* ast_expr */
+    AST_NULL,
+    AST_BOOLEAN,
+    AST_NUMBER,
+    AST_STRING,
+    AST_TYPED_LITERAL,
+    AST_INTERVAL,
+    AST_COLUMN,
+    AST_STAR,
+    AST_FIELD,
+    AST_SUBSCRIPT,
+    AST_JSON_PATH,
+    AST_PREFIX,
+    AST_INFIX,
+    AST_POSTFIX,
+    AST_BETWEEN,
+    AST_LIKE,
+    AST_IN_LIST,
+    AST_IN_QUERY,
+    AST_EXISTS,
+    AST_SUBQUERY,
+    AST_CASE,
+    AST_WHEN,
+    AST_CAST,
+    AST_COLLATE,
+    AST_CALL,
+    AST_OVER,
+    AST_LAMBDA,
+    AST_ROW,
+    AST_ALIAS,
+    AST_NAMED_ARGUMENT,
+    AST_SORT_KEY,
+    AST_WINDOW,
+    AST_NAMED_WINDOW,
+    AST_GROUPING_SETS,
+
+    /* ast_query */
+    AST_SELECT,
+    AST_VALUES,
+    AST_SET_OPERATION,
+    AST_QUERY,
+
+    /* ast_relation */
+    AST_TABLE,
+    AST_DERIVED_TABLE,
+    AST_TABLE_FUNCTION,
+    AST_JOIN,
+    AST_JOIN_GROUP,
+    AST_LATERAL_VIEW,
+    AST_RESHAPED,
+    AST_COMMON_TABLE,
+
+    /* ast_statement */
+    AST_CREATE_TABLE,
+    AST_DROP_TABLE,
+    AST_RENAME_TABLE,
+    AST_SET_LOCATION,
+    AST_SET_PROPERTIES,
+    AST_UNSET_PROPERTIES,
+    AST_ADD_COLUMNS,
+    AST_DROP_COLUMNS,
+    AST_RENAME_COLUMN,
+    AST_ALTER_COLUMNS,
+    AST_REPLACE_COLUMNS,
+    AST_ADD_CONSTRAINT,
+    AST_DROP_CONSTRAINT,
+    AST_DROP_KEY,
+    AST_CLUSTER_BY,
+    AST_DROP_FEATURE,
+    AST_ALTER_PARTITION,
+    AST_RESTORE,
+    AST_COMMENT,
+    AST_SET_OWNER,
+    AST_SET_TAGS,
+    AST_UNSET_TAGS,
+    AST_CREATE_VIEW,
+    AST_ALTER_VIEW,
+    AST_DROP_VIEW,
+    AST_CREATE_INDEX,
+    AST_CREATE_NAMESPACE,
+    AST_DROP_NAMESPACE,
+    AST_USE,
+    AST_SET,
+    AST_RESET,
+    AST_SHOW_OBJECTS,
+    AST_SHOW_CURRENT,
+    AST_SHOW_COLUMNS,
+    AST_SHOW_PROPERTIES,
+    AST_SHOW_CREATE,
+    AST_DESCRIBE,
+    AST_DESCRIBE_DETAIL,
+    AST_DESCRIBE_HISTORY,
+    AST_DESCRIBE_NAMESPACE,
+    AST_QUERY_STATEMENT,
+    AST_INSERT,
+    AST_UPDATE,
+    AST_DELETE,
+    AST_MERGE,
+    AST_TRUNCATE,
+    AST_OPTIMIZE,
+    AST_REORG,
+    AST_VACUUM,
+    AST_FOREIGN, /* valid SQL that is recognised by its first words alone */
+    AST_KINDS
+} ast_kind;
+
+typedef struct {
+    ast_kind kind;
+    uint32_t depth; /* of the tree below, so that code which recurses is safe */
+    span span;
+} ast_node;
+
+typedef struct ast_type ast_type;
+typedef struct ast_expr ast_expr;
+typedef struct ast_query ast_query;
+typedef struct ast_relation ast_relation;
+typedef struct ast_clause ast_clause;
+
+typedef struct {
+    ast_node node;
+    list parts;
+} ast_name;
+
+struct ast_type {
+    ast_node node;
+    const char *name; /* in upper case; the units of an interval */
+    list sizes;       /* as text */
+    const char *collation;
+    ast_type *element, *key, *value;
+    list fields; /* of ast_column */
+};
+
+typedef struct {
+    ast_node node;
+    ast_name *name;
+    ast_type *type;
+    bool not_null, drop_not_null, drop_default, sync_identity, first;
+    const char *comment;
+    ast_name *after;
+    ast_expr *default_value, *generated;
+    ast_clause *identity;
+    list constraints; /* of ast_clause; moved to the statement in the end */
+    const char *mask;
+} ast_column;
+
+struct ast_clause {
+    ast_node node;
+    const char *key, *value; /* a property */
+    const char *name;        /* of a constraint */
+    const char *word;        /* the variety: PRIMARY KEY, BY DEFAULT, AUTO, VERSION, DELETE ... */
+    const char *when;        /* MATCHED, NOT MATCHED or NOT MATCHED BY SOURCE */
+    const char *start, *step;
+    ast_name *path;
+    ast_expr *expression;
+    ast_clause *references;
+    list paths;           /* of ast_name */
+    list assignments;     /* of ast_clause */
+    list columns, values; /* of ast_name and ast_expr: what a MERGE inserts */
+};
+
+struct ast_expr {
+    ast_node node;
+    const char *op; /* in upper case and in one spelling */
+    const char *text;
+    ast_name *name;
+    ast_expr *left, *right;
+    list arguments; /* of ast_expr */
+    list order;     /* of ast_expr */
+    list names;     /* of ast_name */
+    ast_type *type;
+    ast_query *query;
+    bool distinct;
+};
+
+struct ast_query {
+    ast_node node;
+    bool distinct, recursive;
+    const char *op; /* UNION ALL and the like; or, after GROUP BY, WITH ROLLUP */
+    list items;     /* of ast_expr; the rows of VALUES */
+    ast_relation *from;
+    ast_expr *where, *having, *qualify, *limit, *offset;
+    list group_by, windows, order_by, distribute_by; /* of ast_expr */
+    list common_tables;                              /* of ast_relation */
+    ast_query *left, *right;
+};
+
+struct ast_relation {
+    ast_node node;
+    ast_name *name;
+    ast_clause *as_of;
+    ast_query *query;
+    ast_expr *call, *condition;
+    ast_relation *left, *right;
+    const char *op; /* the kind of join; OUTER; the text of a PIVOT or TABLESAMPLE */
+    bool lateral;
+    const char *alias;
+    list columns; /* of ast_name: new names for the columns, or those of USING */
+};
+
+typedef struct {
+    ast_node node;
+    const char *object; /* TABLE, VIEW, SCHEMA, CATALOG or COLUMN */
+    ast_name *table;    /* or whichever object it is about */
+    ast_name *other;    /* the new name; the table to copy; the schema to look in */
+    ast_name *path;
+    bool if_exists, if_not_exists, replace, must_exist, external, temporary;
+    bool extended, cascade, overwrite, by_name, truncate_history, dry_run, evolve_schema;
+    const char *word; /* the variety: LIKE, DEEP CLONE, PRIMARY KEY, TABLES, GRANT ... */
+    const char *name, *to, *key, *pattern, *alias, *text;
+    const char *provider, *location, *comment, *count;
+    list columns;      /* of ast_column */
+    list partitioning; /* of ast_column, which may lack a type; or of ast_expr */
+    list paths;        /* of ast_name */
+    list properties, options, constraints, assignments, actions; /* of ast_clause */
+    list common_tables;                                          /* of ast_relation */
+    ast_clause *clustering, *constraint, *as_of;
+    ast_expr *where;
+    ast_query *query;
+    ast_relation *source;
+
+    const char *addition; /* the first thing in it that only Databricks accepts */
+    span addition_span;
+} ast_statement;

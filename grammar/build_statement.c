@@ -1,0 +1,148 @@
+/* Actions for the parts of statements, with the mistakes that Spark finds while it parses. */
+#include "base/map.h"
+#include "base/text.h"
+#include "grammar/builder.h"
+
+/* Databricks reads 'it''s' as one string with an apostrophe, and joins strings that stand apart. */
+const char *comment_text(builder *b, list strings)
+{
+    const lexeme *first = strings.items[0];
+    if (strings.count == 1)
+        return value_of(b, first);
+    addition(b, first[1].span, "a comment in several strings");
+    buffer text = {.arena = b->cx->arena};
+    FOR_EACH (const lexeme, l, strings) {
+        if (l > first && l[-1].span.end == l->span.start)
+            buffer_add_char(&text, b->text[l[-1].span.end - 1]);
+        buffer_add(&text, value_of(b, l));
+    }
+    return buffer_text(&text);
+}
+
+ast_name *path_table(builder *b, const lexeme *path)
+{
+    return name(b, named(b, "delta"), path);
+}
+
+void once(builder *b, const lexeme *word, const void *earlier)
+{
+    if (earlier)
+        refuse(b, word->span, "DUPLICATE_CLAUSES", "this clause is given twice");
+}
+
+void keep_clause(builder *b, const lexeme *first)
+{
+    const char *earlier = b->statement->text, *text = text_from(b, first->span);
+    b->statement->text = earlier ? CONCAT(b->cx->arena, earlier, " ", text) : text;
+}
+
+void add_column_option(builder *b, ast_column *to, const ast_column *option, const char *repeated)
+{
+    bool computed = option->generated || option->identity, placed = option->first || option->after;
+    if ((option->not_null && to->not_null) || (option->comment && to->comment) ||
+        (option->default_value && to->default_value) || (option->mask && to->mask) ||
+        (computed && (to->generated || to->identity)) || (placed && (to->first || to->after)))
+        refuse(b, option->node.span, repeated, "the column %s has this option twice",
+               (const char *)list_last(to->name->parts));
+    to->not_null |= option->not_null;
+    to->first |= option->first;
+    to->after = option->after ? option->after : to->after;
+    to->comment = option->comment ? option->comment : to->comment;
+    to->default_value = option->default_value ? option->default_value : to->default_value;
+    to->generated = option->generated ? option->generated : to->generated;
+    to->identity = option->identity ? option->identity : to->identity;
+    to->mask = option->mask ? option->mask : to->mask;
+    list_extend(b->cx->arena, &to->constraints, option->constraints);
+    to->node.span.end = option->node.span.end;
+}
+
+ast_column *identity_option(builder *b, ast_clause *identity, list options)
+{
+    FOR_EACH (const ast_clause, option, options) {
+        const char **slot = option->start ? &identity->start : &identity->step;
+        if (*slot)
+            refuse(b, option->node.span, "IDENTITY_COLUMNS_DUPLICATED_SEQUENCE_GENERATOR_OPTION",
+                   "the identity column has this option twice");
+        *slot = option->start ? option->start : option->step;
+    }
+    identity->start = identity->start ? identity->start : "1";
+    identity->step = identity->step ? identity->step : "1";
+    return column(b, AST_COLUMN_DEFINITION, identity->node.span,
+                  &(ast_column){.identity = identity});
+}
+
+void add_created_column(builder *b, ast_column *created)
+{
+    arena *a = b->cx->arena;
+    FOR_EACH (ast_clause, constraint, created->constraints) {
+        constraint->paths = list_of(a, created->name);
+        list_push(a, &b->statement->constraints, constraint);
+    }
+    created->constraints = (list){0};
+    list_push(a, &b->statement->columns, created);
+}
+
+ast_clause *key(builder *b, const lexeme *first, const char *word, list columns, ast_clause *parent)
+{
+    addition(b, first->span, "a key");
+    return clause(b, AST_KEY, first->span,
+                  &(ast_clause){.word = word, .paths = columns, .references = parent});
+}
+
+list distinct_keys(builder *b, list properties)
+{
+    map seen = {.arena = b->cx->arena};
+    FOR_EACH (const ast_clause, property, properties)
+        if (properties.count > 1 && map_put(&seen, property->key, property))
+            refuse(b, property->node.span, "DUPLICATE_KEY", "the key '%s' is given twice",
+                   property->key);
+    return properties;
+}
+
+list with_values(builder *b, list properties)
+{
+    FOR_EACH (const ast_clause, property, properties)
+        if (!property->value)
+            refuse(b, property->node.span, "PROPERTY_WITHOUT_VALUE", "the key '%s' has no value",
+                   property->key);
+    return properties;
+}
+
+list without_values(builder *b, list properties)
+{
+    FOR_EACH (const ast_clause, property, properties)
+        if (property->value)
+            refuse(b, property->node.span, "PROPERTY_WITH_VALUE",
+                   "UNSET takes keys alone, but '%s' has a value", property->key);
+    return properties;
+}
+
+void setting(builder *b, const lexeme *text)
+{
+    arena *a = b->cx->arena;
+    char *key = span_text(a, b->text, text->span), *equals = strchr(key, '=');
+    if (equals) {
+        *equals = '\0';
+        b->statement->text = text_trim(a, equals + 1);
+    }
+    b->statement->key = key = text_trim(a, key);
+    if (!*key || (*key != '`' && strpbrk(key, " \t\n'\"(")))
+        refuse(b, text->span, "INVALID_SET_SYNTAX", "expected SET key or SET key = value");
+}
+
+const char *hours(builder *b, const lexeme *number, const lexeme *unit)
+{
+    if (!text_equal(upper(b, unit), "HOURS"))
+        refuse(b, unit->span, "PARSE_SYNTAX_ERROR", "syntax error at %s: expected HOURS",
+               value_of(b, unit));
+    return value_of(b, number);
+}
+
+const char *version_number(builder *b, const lexeme *number)
+{
+    const char *text = value_of(b, number);
+    int64_t version;
+    if (!is_digit(*text) || !text_to_integer(text, &version))
+        refuse(b, number->span, "INVALID_TIME_TRAVEL_SPEC", "%s is not a version number", text);
+    return text;
+}

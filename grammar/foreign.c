@@ -1,0 +1,190 @@
+#include "grammar/foreign.h"
+
+#include "base/text.h"
+
+/*
+ * A pattern is a row of steps. A step is a word or one of several, as in A|B; `_` is a dotted
+ * name, and `...` any tokens. A step that ends in `?` may be left out.
+ */
+#define CREATE "CREATE OR? REPLACE|REFRESH? TEMPORARY|TEMP|PRIVATE? "
+#define MANAGE "CREATE|ALTER|DROP|DESCRIBE|DESC|REFRESH OR? REPLACE? TEMPORARY|TEMP? "
+#define ALTER_TABLE "ALTER TABLE _ "
+
+static const struct {
+    const char *pattern;
+    const char *description;
+    bool databricks_only;
+} foreign_statements[] = {
+    {"GRANT|REVOKE|DENY ... ON|TO|FROM", "changing privileges", false},
+    {MANAGE "FUNCTION", "managing functions", false},
+    {MANAGE "PROCEDURE", "managing procedures", false},
+    {MANAGE "EXTERNAL? VOLUME", "managing volumes", true},
+    {MANAGE "EXTERNAL LOCATION", "managing external locations", true},
+    {MANAGE "STORAGE|SERVICE? CREDENTIAL", "managing credentials", true},
+    {MANAGE "CONNECTION|SERVER|SHARE|RECIPIENT|PROVIDER|POLICY|GROUP", "managing access", true},
+    {MANAGE "BLOOMFILTER INDEX", "managing Bloom filters", true},
+    {MANAGE "MATERIALIZED VIEW", "a materialized view", true},
+    {MANAGE "STREAMING TABLE", "a streaming table", true},
+    {MANAGE "FOREIGN CATALOG|SCHEMA|TABLE", "a foreign catalog", true},
+    {CREATE "STREAMING|INCREMENTAL? LIVE TABLE|VIEW", "a pipeline's table", true},
+    {CREATE "MATERIALIZED|STREAMING TABLE|VIEW", "a pipeline's table", true},
+    {"CREATE FLOW", "a pipeline's flow", true},
+    {"APPLY CHANGES INTO", "a pipeline's flow", true},
+    {"CREATE|REMOVE WIDGET", "a notebook's widget", true},
+    {"CREATE OR? REPLACE? TEMPORARY|TEMP TABLE", "a temporary table", true},
+    {"CREATE OR? REPLACE? GLOBAL? TEMPORARY|TEMP VIEW ... USING _", "a view of files", false},
+    {"CREATE OR? REPLACE? VIEW ... WITH METRICS", "a metric view", true},
+    {"CREATE CATALOG ... USING SHARE", "a shared catalog", true},
+    {"CREATE EXTERNAL? TABLE ... ROW FORMAT", "a Hive table", false},
+    {"CREATE EXTERNAL? TABLE ... STORED AS INPUTFORMAT", "a Hive table", false},
+    {"CREATE ... LOCATION ... WITH ... CREDENTIAL", "a storage credential", true},
+    {ALTER_TABLE "SET|DROP ROW FILTER", "a row filter", true},
+    {ALTER_TABLE "ALTER|CHANGE COLUMN? _ SET|DROP MASK", "a column mask", true},
+    {ALTER_TABLE "SET|UNSET MANAGED|SERDE|SERDEPROPERTIES", "changing how a table is stored",
+     false},
+    {ALTER_TABLE "RECOVER PARTITIONS", "recovering partitions", false},
+    {"ALTER TABLE|SCHEMA|DATABASE|CATALOG _ ENABLE|DISABLE|INHERIT PREDICTIVE OPTIMIZATION",
+     "predictive optimization", true},
+    {"ALTER TABLE|SCHEMA|DATABASE|CATALOG _ DEFAULT COLLATION", "a default collation", false},
+    {"ALTER SCHEMA|DATABASE|NAMESPACE _ SET|UNSET DBPROPERTIES|PROPERTIES|LOCATION",
+     "changing a schema", false},
+    {"ALTER VIEW _ SET|UNSET TBLPROPERTIES", "changing a view's properties", false},
+    {"ALTER VIEW _ WITH SCHEMA", "changing a view's schema binding", false},
+    {"COMMENT ON VOLUME|CONNECTION|SHARE|RECIPIENT|PROVIDER|FUNCTION|PROCEDURE", "this comment",
+     true},
+    {"SET|UNSET TAG ON", "SET TAG", true},
+    {"SET TIME ZONE", "SET TIME ZONE", false},
+    {"SET VAR|VARIABLE|RECIPIENT", "setting a variable", false},
+    {"DECLARE _", "declaring a variable", false},
+    {"DROP TEMPORARY|TEMP VARIABLE", "dropping a variable", false},
+    {"DROP INDEX", "dropping an index", false},
+    {"EXECUTE IMMEDIATE", "EXECUTE IMMEDIATE", false},
+    {"CALL _", "calling a procedure", false},
+    {"BEGIN ... END", "a block of statements", false},
+
+    {"EXPLAIN", "EXPLAIN", false},
+    {"ANALYZE TABLE|TABLES ... COMPUTE ... STATISTICS", "ANALYZE", false},
+    {"CACHE|UNCACHE|CLEAR LAZY? TABLE|SELECT|CACHE", "caching", false},
+    {"REFRESH", "REFRESH", false},
+    {"MSCK|FSCK? REPAIR TABLE", "REPAIR TABLE", false},
+    {"CONVERT TO DELTA", "CONVERT TO DELTA", false},
+    {"GENERATE _ FOR TABLE", "generating a manifest", false},
+    {"REORG ... APPLY ... UPGRADE|CHECKPOINT", "this kind of REORG", false},
+    {"VACUUM ... USING INVENTORY", "VACUUM with an inventory", false},
+    {"COPY INTO", "COPY INTO", true},
+    {"LOAD DATA", "LOAD DATA", false},
+    {"INSERT OVERWRITE LOCAL? DIRECTORY", "writing to a directory", false},
+    {"INSERT ... REPLACE ON|USING", "this kind of INSERT", true},
+    {"INSERT WITH SCHEMA EVOLUTION", "this kind of INSERT", true},
+    {"UNDROP TABLE|MATERIALIZED", "UNDROP", true},
+    {"SYNC TABLE|SCHEMA", "SYNC", true},
+    {"ADD|LIST JAR|JARS|FILE|FILES|ARCHIVE|ARCHIVES", "managing resources", false},
+    {"FROM ... SELECT|INSERT", "a query that starts with FROM", false},
+    {"DESCRIBE|DESC QUERY|SELECT|WITH|VALUES", "describing a query", false},
+    {"DESCRIBE|DESC ... AS JSON", "describing as JSON", false},
+    {"DESCRIBE|DESC ... PARTITION", "describing a partition", false},
+    {"SHOW ALL|USER|SYSTEM|STORAGE|EXTERNAL|TABLE|TABLES? "
+     "FUNCTIONS|PARTITIONS|GRANT|GRANTS|VOLUMES|SHARES|RECIPIENTS|PROVIDERS|CONNECTIONS|LOCATIONS|"
+     "CREDENTIALS|GROUPS|USERS|PROCEDURES|POLICIES|EXTENDED|DROPPED",
+     "this kind of SHOW", false},
+};
+
+static bool is_name(const token *t)
+{
+    return t->kind == TOKEN_WORD || t->kind == TOKEN_QUOTED_NAME;
+}
+
+static const token *after_name(const token *t)
+{
+    TRY(is_name(t));
+    while (t[1].kind == TOKEN_DOT && is_name(t + 2))
+        t += 2;
+    return t + 1;
+}
+
+static const token *after_step(const char *text, const token *t, const char *step)
+{
+    if (*step == '_')
+        return after_name(t);
+    TRY(t->kind == TOKEN_WORD);
+    size_t length = t->span.end - t->span.start;
+    for (;; step++) {
+        size_t option = strcspn(step, "|? ");
+        if (option == length && strncasecmp(text + t->span.start, step, length) == 0)
+            return t + 1;
+        TRY(*(step += option) == '|');
+    }
+}
+
+/* The token after the match, or NULL. `...` stops at the first token that the next step takes. */
+static const token *after_pattern(const char *text, const token *t, const char *pattern)
+{
+    bool searching = false;
+    for (const char *end; *pattern; pattern = end + (*end == ' ')) {
+        end = strchrnul(pattern, ' ');
+        if (*pattern == '.') {
+            searching = true;
+            continue;
+        }
+        const token *next = after_step(text, t, pattern);
+        while (!next && searching && t->kind != TOKEN_END)
+            next = after_step(text, ++t, pattern);
+        TRY(next || end[-1] == '?');
+        t = next ? next : t;
+        searching = false;
+    }
+    return t;
+}
+
+/* Things that may stand anywhere in a statement. */
+static const char *foreign_part(const piece *p)
+{
+    for (const token *t = p->tokens; t->kind != TOKEN_END; t++) {
+        if (token_is_word(p->text, *t, "IDENTIFIER") && t[1].kind == TOKEN_OPEN &&
+            t[2].kind != TOKEN_CLOSE && t[2].kind != TOKEN_END && t[3].kind != TOKEN_WORD)
+            return "a name that is computed while the script runs";
+        if (t->kind == TOKEN_SEMICOLON)
+            return "a block of statements";
+        if (t->kind == TOKEN_PIPE && t[1].kind == TOKEN_GREATER)
+            return "pipe syntax";
+    }
+    return NULL;
+}
+
+/* An unclosed quote or comment has swallowed the statements after it, so it must be reported. */
+static bool is_whole(const piece *p)
+{
+    TRY(p->tokens && p->token_count);
+    token_kind last = p->tokens[p->token_count - 1].kind;
+    return last != TOKEN_UNCLOSED_QUOTE && last != TOKEN_UNCLOSED_COMMENT;
+}
+
+ast_statement *foreign_statement(arena *a, const piece *p)
+{
+    TRY(is_whole(p));
+    ast_statement s = {.node = {AST_FOREIGN, .span = p->span}, .addition_span = p->tokens->span};
+    for (size_t i = 0; i < COUNT_OF(foreign_statements) && !s.word; i++) {
+        if (!after_pattern(p->text, p->tokens, foreign_statements[i].pattern))
+            continue;
+        s.word = foreign_statements[i].description;
+        s.addition = foreign_statements[i].databricks_only ? s.word : NULL;
+    }
+    TRY(s.word || (s.word = foreign_part(p)));
+    s.text = span_text(a, p->text, p->span);
+    return CLONE(a, &s);
+}
+
+ast_name *apparent_subject(arena *a, const piece *p)
+{
+    TRY(p->tokens);
+    const token *t = after_pattern(p->text, p->tokens,
+                                   "CREATE|ALTER|REPLACE|UNDROP OR? REPLACE|REFRESH? GLOBAL? "
+                                   "TEMPORARY|TEMP|EXTERNAL|PRIVATE? MATERIALIZED|STREAMING? LIVE? "
+                                   "TABLE|VIEW IF? NOT? EXISTS?");
+    const token *end = t ? after_name(t) : NULL;
+    TRY(end && end->kind != TOKEN_DOT);
+    ast_name *name = MAKE(a, ast_name, .node.span = span_over(t->span, end[-1].span));
+    for (; t < end; t += 2)
+        list_push(a, &name->parts, token_value(a, p->text, *t));
+    return name;
+}

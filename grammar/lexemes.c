@@ -1,0 +1,324 @@
+#include "grammar/lexemes.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "grammar/grammar.h"
+#include "grammar/keywords.h"
+
+static const uint16_t terminals[TOKEN_KINDS] = {
+    [TOKEN_WORD] = TK_ID,
+    [TOKEN_QUOTED_NAME] = TK_QUOTED,
+    [TOKEN_STRING] = TK_STRING,
+    [TOKEN_INTEGER] = TK_INTEGER,
+    [TOKEN_DECIMAL] = TK_DECIMAL,
+    [TOKEN_OTHER_NUMBER] = TK_NUMBER,
+    [TOKEN_OPEN] = TK_LP,
+    [TOKEN_CLOSE] = TK_RP,
+    [TOKEN_OPEN_BRACKET] = TK_LBRACKET,
+    [TOKEN_CLOSE_BRACKET] = TK_RBRACKET,
+    [TOKEN_COMMA] = TK_COMMA,
+    [TOKEN_DOT] = TK_DOT,
+    [TOKEN_COLON] = TK_COLON,
+    [TOKEN_DOUBLE_COLON] = TK_DOUBLE_COLON,
+    [TOKEN_ARROW] = TK_ARROW,
+    [TOKEN_FAT_ARROW] = TK_FAT_ARROW,
+    [TOKEN_EQUAL] = TK_EQ,
+    [TOKEN_NOT_EQUAL] = TK_NE,
+    [TOKEN_LESS] = TK_LT,
+    [TOKEN_GREATER] = TK_GT,
+    [TOKEN_COMPARISON] = TK_COMPARISON,
+    [TOKEN_SHIFT] = TK_SHIFT,
+    [TOKEN_PLUS] = TK_PLUS,
+    [TOKEN_MINUS] = TK_MINUS,
+    [TOKEN_STAR] = TK_STAR,
+    [TOKEN_SLASH] = TK_SLASH,
+    [TOKEN_TILDE] = TK_TILDE,
+    [TOKEN_BANG] = TK_BANG,
+    [TOKEN_AMPERSAND] = TK_AMPERSAND,
+    [TOKEN_CARET] = TK_CARET,
+    [TOKEN_PIPE] = TK_PIPE,
+    [TOKEN_CONCAT] = TK_CONCAT,
+};
+
+/* No rule takes this terminal, so the parser stops at a token that has no other. */
+enum { NO_TERMINAL = TK_GREEDY };
+
+typedef struct {
+    context *cx;
+    const char *text;
+    const token *at;
+    lexeme *all;
+    size_t count, capacity;
+    int open_types; /* how many ARRAY<, MAP< and STRUCT< wait for their > */
+} classifier;
+
+static lexeme *append(classifier *c, uint16_t terminal, token_kind kind, span where)
+{
+    if (c->count == c->capacity) {
+        lexeme *grown = NEW_ARRAY(c->cx->arena, lexeme, c->capacity *= 2);
+        c->all = memcpy(grown, c->all, c->count * sizeof *grown);
+    }
+    c->all[c->count] = (lexeme){.terminal = terminal, .kind = kind, .span = where};
+    return &c->all[c->count++];
+}
+
+/* Makes one lexeme of the tokens from the current one to `last`. */
+static lexeme *take_through(classifier *c, const token *last, uint16_t terminal)
+{
+    lexeme *made = append(c, terminal, c->at->kind, span_over(c->at->span, last->span));
+    c->at = last + 1;
+    return made;
+}
+
+static uint16_t previous_terminal(const classifier *c)
+{
+    return c->count ? c->all[c->count - 1].terminal : 0;
+}
+
+static bool is_any_word(const classifier *c, const token *t, const char *words)
+{
+    char word[KEYWORD_SIZE] = {0};
+    TRY(t->kind == TOKEN_WORD && t->span.end - t->span.start < sizeof word);
+    return name_among(memcpy(word, c->text + t->span.start, t->span.end - t->span.start), words);
+}
+
+static bool is_name(const token *t)
+{
+    return t->kind == TOKEN_WORD || t->kind == TOKEN_QUOTED_NAME;
+}
+
+static bool starts_query(const classifier *c, const token *t)
+{
+    while (t->kind == TOKEN_OPEN)
+        t++;
+    return t->kind == TOKEN_WORD && strchr("swvt", ascii_lower(c->text[t->span.start])) &&
+           is_any_word(c, t, "SELECT WITH VALUES TABLE");
+}
+
+/* The parenthesis that closes the one at `open`, if one of `words` stands between them. */
+static const token *group_with(const classifier *c, const token *open, const char *words)
+{
+    bool found = false;
+    TRY(open->kind == TOKEN_OPEN);
+    for (int depth = 0; open->kind != TOKEN_END; open++) {
+        depth += (open->kind == TOKEN_OPEN) - (open->kind == TOKEN_CLOSE);
+        found |= is_any_word(c, open, words);
+        if (depth == 0)
+            return found ? open : NULL;
+    }
+    return NULL;
+}
+
+/* IDENTIFIER('a' || '.b') is the name a.b. */
+static bool take_computed_name(classifier *c)
+{
+    arena *a = c->cx->arena;
+    buffer name = {.arena = a};
+    const token *t = c->at + 1;
+    do {
+        TRY((++t)->kind == TOKEN_STRING);
+        buffer_add(&name, token_value(a, c->text, *t));
+    } while ((++t)->kind == TOKEN_CONCAT);
+    list paths;
+    TRY(t->kind == TOKEN_CLOSE && paths_parse(a, buffer_text(&name), &paths) && paths.count == 1);
+    span whole = span_over(c->at->span, t->span);
+    FOR_EACH (const char, part, *(list *)paths.items[0]) {
+        if (part_index)
+            append(c, TK_DOT, TOKEN_DOT, whole);
+        append(c, TK_QUOTED, TOKEN_QUOTED_NAME, whole)->value = part;
+    }
+    c->at = t + 1;
+    return true;
+}
+
+/* Clauses that are kept as text, and words that matter only before a parenthesis or a string. */
+static bool take_special_word(classifier *c)
+{
+    const token *t = c->at, *last;
+    if (t[1].kind == TOKEN_STRING &&
+        is_any_word(c, t, "DATE TIMESTAMP TIMESTAMP_NTZ TIMESTAMP_LTZ X")) {
+        take_through(c, t, TK_LITERAL_TYPE)->alternative = TK_ID;
+        return true;
+    }
+    if (token_is_word(c->text, *t, "UNPIVOT") && is_any_word(c, t + 1, "INCLUDE EXCLUDE") &&
+        t[2].kind == TOKEN_WORD && (last = group_with(c, t + 3, "FOR")))
+        return take_through(c, last, TK_PIVOT);
+    TRY(t[1].kind == TOKEN_OPEN);
+    if (is_any_word(c, t, "PIVOT UNPIVOT") && (last = group_with(c, t + 1, "FOR")))
+        return take_through(c, last, TK_PIVOT);
+    if (is_any_word(c, t, "TABLESAMPLE") && (last = group_with(c, t + 1, "PERCENT ROWS BUCKET"))) {
+        bool seeded = is_any_word(c, last + 1, "REPEATABLE") && last[2].kind == TOKEN_OPEN &&
+                      last[3].kind == TOKEN_INTEGER && last[4].kind == TOKEN_CLOSE;
+        return take_through(c, last + (seeded ? 4 : 0), TK_SAMPLE);
+    }
+    return token_is_word(c->text, *t, "IDENTIFIER") && take_computed_name(c);
+}
+
+static void take_keyword(classifier *c, uint16_t terminal)
+{
+    const token *next = c->at + 1;
+    uint16_t alternative = TK_ID;
+    if (terminal == TK_NOT && is_any_word(c, next, "BETWEEN IN LIKE ILIKE RLIKE REGEXP ENFORCED")) {
+        alternative = terminal;
+        terminal = is_any_word(c, next, "ENFORCED") ? TK_NOT_KEY_OPTION : TK_NOT_PREDICATE;
+    } else if (terminal == TK_EXCEPT && previous_terminal(c) == TK_STAR) {
+        alternative = terminal;
+        terminal = TK_EXCEPT_COLUMNS;
+    } else if (terminal == TK_ARRAY || terminal == TK_MAP || terminal == TK_STRUCT) {
+        c->open_types += next->kind == TOKEN_LESS;
+    }
+    take_through(c, c->at, terminal)->alternative = alternative;
+}
+
+static bool take_word(classifier *c)
+{
+    const token *t = c->at;
+    const char *word = c->text + t->span.start;
+    size_t length = t->span.end - t->span.start;
+    for (size_t i = 0; i < length; i++) {
+        if (is_word_char(word[i]))
+            continue;
+        const char *name = text_slice(c->cx->arena, word, length);
+        return fail_at(c->cx, t->span, "INVALID_IDENTIFIER",
+                       "the name %s holds more than ASCII letters, digits and _", name) ||
+               hint(c->cx, "Put it in backticks: `%s`", name);
+    }
+    bool in_dotted_name = previous_terminal(c) == TK_DOT || t[1].kind == TOKEN_DOT;
+    if (take_special_word(c))
+        return true;
+    const keyword *known = in_dotted_name ? NULL : keyword_find(word, length);
+    if (known)
+        take_keyword(c, known->terminal);
+    else
+        take_through(c, t, TK_ID);
+    return true;
+}
+
+static const token *end_of_json_step(const token *t, bool needs_dot)
+{
+    if (t->kind == TOKEN_OPEN_BRACKET && t[1].kind != TOKEN_END && t[2].kind == TOKEN_CLOSE_BRACKET)
+        return t + 2;
+    TRY(!needs_dot || (t++)->kind == TOKEN_DOT);
+    return is_name(t) ? t : NULL;
+}
+
+/* The :a.b[0] that reads JSON out of the operand before it. */
+static bool take_json_path(classifier *c)
+{
+    TRY(c->count && !c->open_types);
+    const lexeme *before = &c->all[c->count - 1];
+    TRY(before->terminal == TK_ID || before->terminal == TK_QUOTED || before->terminal == TK_RP ||
+        (before->kind == TOKEN_WORD && before->span.end == c->at->span.start));
+    const token *last = end_of_json_step(c->at + 1, false);
+    TRY(last);
+    for (const token *further; (further = end_of_json_step(last + 1, true));)
+        last = further;
+    return take_through(c, last, TK_JSON_PATH);
+}
+
+static void take_greater(classifier *c)
+{
+    const token *last = c->at;
+    if (c->open_types > 0)
+        c->open_types--;
+    else
+        while (last - c->at < 2 && last[1].kind == TOKEN_GREATER &&
+               last[1].span.start == last->span.end)
+            last++;
+    take_through(c, last, last == c->at ? TK_GT : TK_SHIFT);
+}
+
+static void take_parentheses(classifier *c)
+{
+    bool before_query = starts_query(c, c->at);
+    while (c->at->kind == TOKEN_OPEN)
+        take_through(c, c->at, before_query ? TK_QUERY_LP : TK_LP)->alternative =
+            before_query ? TK_LP : 0;
+}
+
+static bool refuse_placeholder(classifier *c, span where)
+{
+    const char *name = "NAME";
+    size_t length = strlen(name);
+    placeholder_scan(c->text + where.start, &name, &length);
+    return fail_at(c->cx, where, "UNBOUND_SQL_PARAMETER", "the placeholder %s has no value",
+                   span_text(c->cx->arena, c->text, where)) ||
+           hint(c->cx, "Give it one with --var %.*s=VALUE.", (int)length, name);
+}
+
+static bool take_next(classifier *c)
+{
+    const token *t = c->at;
+    span first_character = {t->span.start, t->span.start + 1};
+    switch (t->kind) {
+    case TOKEN_WORD:
+        return take_word(c);
+    case TOKEN_OPEN:
+        take_parentheses(c);
+        return true;
+    case TOKEN_GREATER:
+        take_greater(c);
+        return true;
+    case TOKEN_COLON:
+        if (take_json_path(c))
+            return true;
+        if (!c->open_types && t[1].kind == TOKEN_WORD && t[1].span.start == t->span.end)
+            return refuse_placeholder(c, span_over(t->span, t[1].span));
+        break;
+    case TOKEN_PLACEHOLDER:
+        return refuse_placeholder(c, t->span);
+    case TOKEN_UNCLOSED_COMMENT:
+        return fail_at(c->cx, first_character, "UNCLOSED_BRACKETED_COMMENT",
+                       "this comment is never closed") ||
+               hint(c->cx, "Comments nest: each /* needs its own */.");
+    case TOKEN_UNCLOSED_QUOTE:
+        return fail_at(c->cx, first_character, "PARSE_SYNTAX_ERROR", "this quote is never closed");
+    default:
+        break;
+    }
+    take_through(c, t, terminals[t->kind] ? terminals[t->kind] : NO_TERMINAL);
+    return true;
+}
+
+/* What follows SET or RESET is free text, except in SET CATALOG. */
+static bool take_setting(classifier *c, const token *last)
+{
+    const token *t = c->at;
+    if (t == last || !is_any_word(c, t, "SET RESET") ||
+        (is_any_word(c, t + 1, "CATALOG") && (is_name(t + 2) || t[2].kind == TOKEN_STRING)))
+        return true;
+    TRY(take_word(c));
+    for (t++; t <= last; t++)
+        if (t->kind == TOKEN_PLACEHOLDER)
+            return refuse_placeholder(c, t->span);
+    return take_through(c, last, TK_SETTING);
+}
+
+static lexeme *classify(context *cx, const piece *p, bool is_expression)
+{
+    if (!p->tokens)
+        return NULL_AFTER(fail_at(cx, ((span){p->span.start, p->span.start + 1}), "LIMIT_EXCEEDED",
+                                  "the statement is longer than %d MiB",
+                                  STATEMENT_SIZE_LIMIT >> 20) ||
+                          hint(cx, "Split it, or look for a quote that is never closed."));
+    classifier c = {.cx = cx, .text = p->text, .at = p->tokens, .capacity = p->token_count + 2};
+    c.all = arena_alloc(cx->arena, c.capacity * sizeof *c.all);
+    if (is_expression)
+        append(&c, TK_EXPRESSION_START, TOKEN_END, (span){0});
+    else if (p->token_count)
+        TRY(take_setting(&c, p->tokens + p->token_count - 1));
+    while (c.at->kind != TOKEN_END)
+        TRY(take_next(&c));
+    take_through(&c, c.at, 0);
+    return c.all;
+}
+
+lexeme *lexemes_of_statement(context *cx, const piece *p)
+{
+    return classify(cx, p, false);
+}
+
+lexeme *lexemes_of_expression(context *cx, const piece *p)
+{
+    return classify(cx, p, true);
+}

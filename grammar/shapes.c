@@ -1,0 +1,288 @@
+#include "grammar/shapes.h"
+
+#include "base/text.h"
+
+/* clang-format off */
+#define IF_EXISTS "{if_exists? IF EXISTS}"
+#define IF_NOT_EXISTS "{if_not_exists? IF NOT EXISTS}"
+#define ALTER_TABLE "ALTER TABLE {table} "
+#define ALTER_OBJECT "ALTER {object} {table} "
+#define ALIAS "{alias? AS {alias}}{columns? ({columns})}"
+#define COMMENT "{comment? COMMENT {comment}}"
+#define CONSTRAINT "{name?CONSTRAINT {name} }"
+#define WHERE "{where? WHERE {where}}"
+#define WITH "{common_tables?WITH {common_tables} }"
+#define TARGET "{table}{alias? AS {alias}}"
+
+static const node_shape shapes[AST_KINDS] = {
+    [AST_NAMED_TYPE] = {"type", "{name}{sizes?({sizes})}{collation? COLLATE {collation}}"},
+    [AST_ARRAY_TYPE] = {"array_type", "ARRAY<{element}>"},
+    [AST_MAP_TYPE] = {"map_type", "MAP<{key}, {value}>"},
+    [AST_STRUCT_TYPE] = {"struct_type", "STRUCT<{fields}>"},
+    [AST_INTERVAL_TYPE] = {"interval_type", "INTERVAL{name? {name}}"},
+
+    [AST_COLUMN_DEFINITION] = {"column_definition",
+        "{name}{type? {type}}{not_null? NOT NULL}{default? DEFAULT {default}}"
+        "{generated? GENERATED ALWAYS AS ({generated})}{identity? {identity}}" COMMENT
+        "{mask? MASK {mask}}{first? FIRST}{after? AFTER {after}}"},
+    [AST_COLUMN_CHANGE] = {"column_change",
+        "{name}{type? TYPE {type}}" COMMENT "{first? FIRST}{after? AFTER {after}}"
+        "{not_null? SET NOT NULL}{drop_not_null? DROP NOT NULL}{default? SET DEFAULT {default}}"
+        "{drop_default? DROP DEFAULT}{sync_identity? SYNC IDENTITY}"},
+
+    [AST_PROPERTY] = {NULL, "{key}{value? = {value}}"},
+    [AST_OPTION] = {"option", "{key} = {expression}"},
+    [AST_IDENTITY] = {"identity",
+        "GENERATED {word} AS IDENTITY (START WITH {start} INCREMENT BY {step})"},
+    [AST_CLUSTERING] = {"clustering", "CLUSTER BY {word}{paths?({paths})}"},
+    [AST_CHECK] = {"check", CONSTRAINT "CHECK ({expression})"},
+    [AST_KEY] = {"key", CONSTRAINT "{word} ({paths}){references? {references}}"},
+    [AST_REFERENCE] = {"reference", "REFERENCES {path}{paths? ({paths})}"},
+    [AST_ASSIGNMENT] = {"assignment", "{path}{expression? = {expression}}"},
+    [AST_TIME_TRAVEL] = {"time_travel", "{word} AS OF {expression}"},
+    [AST_MERGE_ACTION] = {"merge_action",
+        "WHEN {when}{expression? AND {expression}} THEN {word}{paths? EXCEPT ({paths})}"
+        "{assignments? {assignments}}{columns? ({columns})}{values? VALUES ({values})}"},
+
+    [AST_NULL] = {"null", "NULL"},
+    [AST_BOOLEAN] = {"boolean", "{op}"},
+    [AST_NUMBER] = {"number", "{spelling}"},
+    [AST_STRING] = {"string", "{text}"},
+    [AST_TYPED_LITERAL] = {"typed_literal", "{op} {text}"},
+    [AST_INTERVAL] = {"interval", "INTERVAL {spelling}", true},
+    [AST_COLUMN] = {"column", "{name}"},
+    [AST_STAR] = {"star", "{name?{name}.}*{names? EXCEPT ({names})}", true},
+    [AST_FIELD] = {"field", "{left}.{name}"},
+    [AST_SUBSCRIPT] = {"subscript", "{left}[{right}]"},
+    [AST_JSON_PATH] = {"json_path", "{left}:{spelling}", true},
+    [AST_PREFIX] = {"prefix", "{op} {left}", true},
+    [AST_INFIX] = {"infix", "{left} {op} {right}", true},
+    [AST_POSTFIX] = {"postfix", "{left} {op}", true},
+    [AST_BETWEEN] = {"between", "{left} BETWEEN {operands| AND }", true},
+    [AST_LIKE] = {"like", "{left} {op} {right}{text? ESCAPE {text}}", true},
+    [AST_IN_LIST] = {"in_list", "{left} {op} ({arguments})", true},
+    [AST_IN_QUERY] = {"in_query", "{left} IN ({query})", true},
+    [AST_EXISTS] = {"exists", "EXISTS ({query})", true},
+    [AST_SUBQUERY] = {"subquery", "({query})"},
+    [AST_CASE] = {"case", "CASE{left? {left}} {arguments| }{right? ELSE {right}} END"},
+    [AST_WHEN] = {"when", "WHEN {left} THEN {right}"},
+    [AST_CAST] = {"cast", "{op}({left} AS {type})"},
+    [AST_COLLATE] = {"collate", "{left} COLLATE {name}", true},
+    [AST_CALL] = {"call",
+        "{name}({distinct?DISTINCT }{arguments}){order? WITHIN GROUP (ORDER BY {order})}"
+        "{filter? FILTER (WHERE {filter})}{op? {op}}"},
+    [AST_OVER] = {"over", "{left} OVER ({right})", true},
+    [AST_LAMBDA] = {"lambda", "({names}) -> {right}", true},
+    [AST_ROW] = {"row", "({arguments})"},
+    [AST_ALIAS] = {"alias", "{left} AS {name}{names?({names})}"},
+    [AST_NAMED_ARGUMENT] = {"named_argument", "{name} => {left}"},
+    [AST_SORT_KEY] = {"sort_key", "{left} {op}"},
+    [AST_WINDOW] = {"window",
+        "{name}{arguments? PARTITION BY {arguments}}{order? ORDER BY {order}}{spelling? {spelling}}"},
+    [AST_NAMED_WINDOW] = {"named_window", "{name} AS ({right})"},
+    [AST_GROUPING_SETS] = {"grouping_sets", "GROUPING SETS ({arguments})"},
+
+    [AST_SELECT] = {"select",
+        "SELECT {distinct?DISTINCT }{items}{from? FROM {from}}" WHERE
+        "{group_by? GROUP BY {group_by}}{op? {op}}{having? HAVING {having}}"
+        "{windows? WINDOW {windows}}{qualify? QUALIFY {qualify}}"},
+    [AST_VALUES] = {"values", "VALUES {items}", true},
+    [AST_SET_OPERATION] = {"set_operation", "{left} {op} {right}", true},
+    [AST_QUERY] = {"query",
+        "{common_tables?WITH {recursive?RECURSIVE }{common_tables} }{left}"
+        "{order_by? ORDER BY {order_by}}{distribute_by? DISTRIBUTE BY {distribute_by}}"
+        "{limit? LIMIT {limit}}{offset? OFFSET {offset}}", true},
+
+    [AST_TABLE] = {"table", "{name}{as_of? {as_of}}" ALIAS},
+    [AST_DERIVED_TABLE] = {"derived_table", "{lateral?LATERAL }({query})" ALIAS},
+    [AST_TABLE_FUNCTION] = {"table_function", "{lateral?LATERAL }{call}" ALIAS},
+    [AST_JOIN] = {"join",
+        "{left} {op} {right}{condition? ON {condition}}{columns? USING ({columns})}"},
+    [AST_JOIN_GROUP] = {"join_group", "({left})" ALIAS},
+    [AST_LATERAL_VIEW] = {"lateral_view",
+        "{left} LATERAL VIEW{op? {op}} {call}{alias? {alias}}{columns? AS {columns}}"},
+    [AST_RESHAPED] = {"reshaped", "{left} {op}" ALIAS},
+    [AST_COMMON_TABLE] = {"common_table", "{alias}{columns? ({columns})} AS ({query})"},
+
+    [AST_CREATE_TABLE] = {"create_table",
+        "{must_exist!CREATE {replace?OR }}{replace?REPLACE }{external?EXTERNAL }TABLE" IF_NOT_EXISTS
+        " {table}{columns? ({columns}{constraints?, {constraints}})}{other? {word} {other}}"
+        "{as_of? {as_of}}{provider? USING {provider}}{options? OPTIONS ({options})}"
+        "{partitioning? PARTITIONED BY ({partitioning})}{clustering? {clustering}}" COMMENT
+        "{location? LOCATION {location}}{properties? TBLPROPERTIES ({properties})}"
+        "{text? {text}}{query? AS {query}}"},
+    [AST_DROP_TABLE] = {"drop_table", "DROP TABLE" IF_EXISTS " {table}"},
+    [AST_RENAME_TABLE] = {"rename_table", ALTER_OBJECT "RENAME TO {other}"},
+    [AST_SET_LOCATION] = {"set_location", ALTER_TABLE "SET LOCATION {location}"},
+    [AST_SET_PROPERTIES] = {"set_properties", ALTER_TABLE "SET TBLPROPERTIES ({properties})"},
+    [AST_UNSET_PROPERTIES] = {"unset_properties",
+        ALTER_TABLE "UNSET TBLPROPERTIES" IF_EXISTS " ({properties})"},
+    [AST_ADD_COLUMNS] = {"add_columns", ALTER_TABLE "ADD COLUMNS ({columns})"},
+    [AST_DROP_COLUMNS] = {"drop_columns", ALTER_TABLE "DROP COLUMNS" IF_EXISTS " ({paths})"},
+    [AST_RENAME_COLUMN] = {"rename_column", ALTER_TABLE "RENAME COLUMN {path} TO {to}"},
+    [AST_ALTER_COLUMNS] = {"alter_columns",
+        ALTER_TABLE "{path?CHANGE COLUMN {path} }{path!ALTER COLUMN }{columns}"},
+    [AST_REPLACE_COLUMNS] = {"replace_columns", ALTER_TABLE "REPLACE COLUMNS ({columns})"},
+    [AST_ADD_CONSTRAINT] = {"add_constraint", ALTER_TABLE "ADD {constraint}"},
+    [AST_DROP_CONSTRAINT] = {"drop_constraint", ALTER_TABLE "DROP CONSTRAINT" IF_EXISTS " {name}"},
+    [AST_DROP_KEY] = {"drop_key", ALTER_TABLE "DROP {word}" IF_EXISTS "{paths? ({paths})}"},
+    [AST_CLUSTER_BY] = {"cluster_by", ALTER_TABLE "{clustering}"},
+    [AST_DROP_FEATURE] = {"drop_feature",
+        ALTER_TABLE "DROP FEATURE {name}{truncate_history? TRUNCATE HISTORY}"},
+    [AST_ALTER_PARTITION] = {"alter_partition", ALTER_TABLE "{text}"},
+    [AST_RESTORE] = {"restore", "RESTORE TABLE {table} TO {as_of}"},
+    [AST_COMMENT] = {"comment", "COMMENT ON {object} {table} IS {comment}{comment!NULL}"},
+    [AST_SET_OWNER] = {"set_owner", ALTER_OBJECT "OWNER TO {name}"},
+    [AST_SET_TAGS] = {"set_tags",
+        ALTER_OBJECT "{path?ALTER COLUMN {path} }SET TAGS ({properties})"},
+    [AST_UNSET_TAGS] = {"unset_tags",
+        ALTER_OBJECT "{path?ALTER COLUMN {path} }UNSET TAGS ({properties})"},
+    [AST_CREATE_VIEW] = {"create_view",
+        "CREATE {replace?OR REPLACE }{word?{word} }{temporary?TEMPORARY }VIEW" IF_NOT_EXISTS
+        " {table}{columns? ({columns})}" COMMENT "{properties? TBLPROPERTIES ({properties})}"
+        "{text? {text}} AS {query}"},
+    [AST_ALTER_VIEW] = {"alter_view", "ALTER VIEW {table} AS {query}"},
+    [AST_DROP_VIEW] = {"drop_view", "DROP VIEW" IF_EXISTS " {table}"},
+    [AST_CREATE_INDEX] = {"create_index",
+        "CREATE INDEX" IF_NOT_EXISTS " {name} ON {table} ({paths})"},
+    [AST_CREATE_NAMESPACE] = {"create_namespace",
+        "CREATE {object}" IF_NOT_EXISTS " {namespace}" COMMENT "{location? LOCATION {location}}"
+        "{properties? WITH PROPERTIES ({properties})}"},
+    [AST_DROP_NAMESPACE] = {"drop_namespace",
+        "DROP {object}" IF_EXISTS " {namespace}{cascade? CASCADE}"},
+    [AST_USE] = {"use", "USE {object?{object} }{namespace}"},
+    [AST_SET] = {"set", "SET{setting? {setting}}{text? = {text}}"},
+    [AST_RESET] = {"reset", "RESET{setting? {setting}}"},
+    [AST_SHOW_OBJECTS] = {"show_objects",
+        "SHOW {word}{namespace? IN {namespace}}{pattern? LIKE {pattern}}"},
+    [AST_SHOW_CURRENT] = {"show_current", "SHOW CURRENT SCHEMA"},
+    [AST_SHOW_COLUMNS] = {"show_columns", "SHOW COLUMNS IN {table}{other? IN {other}}"},
+    [AST_SHOW_PROPERTIES] = {"show_properties", "SHOW TBLPROPERTIES {table}{key? ({key})}"},
+    [AST_SHOW_CREATE] = {"show_create_table", "SHOW CREATE TABLE {table}"},
+    [AST_DESCRIBE] = {"describe", "DESCRIBE TABLE {extended?EXTENDED }{table}{path? {path}}"},
+    [AST_DESCRIBE_DETAIL] = {"describe_detail", "DESCRIBE DETAIL {table}"},
+    [AST_DESCRIBE_HISTORY] = {"describe_history", "DESCRIBE HISTORY {table}{count? LIMIT {count}}"},
+    [AST_DESCRIBE_NAMESPACE] = {"describe_namespace",
+        "DESCRIBE {object} {extended?EXTENDED }{namespace}"},
+    [AST_QUERY_STATEMENT] = {"query_statement", "{query}"},
+    [AST_INSERT] = {"insert",
+        WITH "INSERT {overwrite?OVERWRITE}{overwrite!INTO} TABLE {table}"
+        "{assignments? PARTITION ({assignments})}{paths? ({paths})}{by_name? BY NAME}"
+        "{where? REPLACE WHERE {where}} {query}"},
+    [AST_UPDATE] = {"update", WITH "UPDATE " TARGET " SET {assignments}" WHERE},
+    [AST_DELETE] = {"delete", WITH "DELETE FROM " TARGET WHERE},
+    [AST_MERGE] = {"merge",
+        WITH "MERGE {evolve_schema?WITH SCHEMA EVOLUTION }INTO " TARGET
+        " USING {source} ON {where} {actions| }"},
+    [AST_TRUNCATE] = {"truncate", "TRUNCATE TABLE {table}{assignments? PARTITION ({assignments})}"},
+    [AST_OPTIMIZE] = {"optimize",
+        "OPTIMIZE {table}{word? {word}}" WHERE "{paths? ZORDER BY ({paths})}"},
+    [AST_REORG] = {"reorg", "REORG TABLE {table}" WHERE " APPLY (PURGE)"},
+    [AST_VACUUM] = {"vacuum",
+        "VACUUM {table}{word? {word}}{count? RETAIN {count} HOURS}{dry_run? DRY RUN}"},
+    [AST_FOREIGN] = {"foreign", "{text}"},
+};
+
+#define FIELD(member, kind) {#member, offsetof(FAMILY, member), FIELD_##kind, NULL}
+#define FIELD_AS(name, member, kind) {name, offsetof(FAMILY, member), FIELD_##kind, NULL}
+
+#define FAMILY ast_type
+static const node_field type_fields[] = {
+    FIELD(name, WORDS), FIELD(sizes, WORD_LIST), FIELD(collation, NAME), FIELD(element, NODE),
+    FIELD(key, NODE), FIELD(value, NODE), FIELD(fields, NODES), {0},
+};
+#undef FAMILY
+
+#define FAMILY ast_column
+static const node_field column_fields[] = {
+    FIELD(name, NODE), FIELD(type, NODE), FIELD(not_null, FLAG), FIELD(drop_not_null, FLAG),
+    FIELD(drop_default, FLAG), FIELD(sync_identity, FLAG), FIELD(first, FLAG),
+    FIELD(comment, STRING), FIELD(after, NODE), FIELD_AS("default", default_value, OPERAND),
+    FIELD(generated, NODE), FIELD(identity, NODE), FIELD(mask, WORDS), {0},
+};
+#undef FAMILY
+
+#define FAMILY ast_clause
+static const node_field clause_fields[] = {
+    FIELD(key, STRING), FIELD(value, STRING), FIELD(name, NAME), FIELD(word, WORDS),
+    FIELD(when, WORDS), FIELD(start, WORDS), FIELD(step, WORDS), FIELD(path, NODE),
+    FIELD(expression, OPERAND), FIELD(references, NODE), FIELD(paths, NODES),
+    FIELD(assignments, NODES), FIELD(columns, NODES), FIELD(values, NODES), {0},
+};
+#undef FAMILY
+
+#define FAMILY ast_expr
+static const node_field expression_fields[] = {
+    FIELD(op, WORDS), FIELD(text, STRING), FIELD_AS("spelling", text, WORDS), FIELD(name, NODE),
+    FIELD(left, OPERAND), FIELD(right, OPERAND), FIELD_AS("filter", right, NODE),
+    FIELD(arguments, NODES), FIELD_AS("operands", arguments, OPERANDS), FIELD(order, NODES),
+    FIELD(names, NODES), FIELD(type, NODE), FIELD(query, NODE), FIELD(distinct, FLAG), {0},
+};
+#undef FAMILY
+
+#define FAMILY ast_query
+static const node_field query_fields[] = {
+    FIELD(distinct, FLAG), FIELD(recursive, FLAG), FIELD(op, WORDS), FIELD(items, NODES),
+    FIELD(from, NODE), FIELD(where, NODE), FIELD(having, NODE), FIELD(qualify, NODE),
+    FIELD(limit, NODE), FIELD(offset, NODE), FIELD(group_by, NODES), FIELD(windows, NODES),
+    FIELD(order_by, NODES), FIELD(distribute_by, NODES), FIELD(common_tables, NODES),
+    FIELD(left, OPERAND), FIELD(right, OPERAND), {0},
+};
+#undef FAMILY
+
+#define FAMILY ast_relation
+static const node_field relation_fields[] = {
+    FIELD(name, NODE), FIELD(as_of, NODE), FIELD(query, NODE), FIELD(call, NODE),
+    FIELD(condition, NODE), FIELD(left, NODE), FIELD(right, NODE), FIELD(op, WORDS),
+    FIELD(lateral, FLAG), FIELD(alias, NAME), FIELD(columns, NODES), {0},
+};
+#undef FAMILY
+
+#define FAMILY ast_statement
+static const node_field statement_fields[] = {
+    FIELD(object, WORDS), FIELD(table, NODE), FIELD_AS("namespace", table, NODE),
+    FIELD(other, NODE), FIELD(path, NODE), FIELD(if_exists, FLAG), FIELD(if_not_exists, FLAG),
+    FIELD(replace, FLAG), FIELD(must_exist, FLAG), FIELD(external, FLAG), FIELD(temporary, FLAG),
+    FIELD(extended, FLAG), FIELD(cascade, FLAG), FIELD(overwrite, FLAG), FIELD(by_name, FLAG),
+    FIELD(truncate_history, FLAG), FIELD(dry_run, FLAG), FIELD(evolve_schema, FLAG),
+    FIELD(word, WORDS), FIELD(name, NAME), FIELD(to, NAME), FIELD(key, STRING),
+    FIELD_AS("setting", key, WORDS), FIELD(pattern, STRING), FIELD(alias, NAME), FIELD(text, WORDS),
+    FIELD(provider, NAME), FIELD(location, STRING), FIELD(comment, STRING), FIELD(count, WORDS),
+    FIELD(columns, NODES), FIELD(partitioning, NODES),
+    {"paths", offsetof(ast_statement, paths), FIELD_NODES, "columns"},
+    FIELD(properties, NODES), FIELD(options, NODES), FIELD(constraints, NODES),
+    FIELD(assignments, NODES), FIELD(actions, NODES), FIELD(common_tables, NODES),
+    FIELD(clustering, NODE), FIELD(constraint, NODE), FIELD(as_of, NODE), FIELD(where, OPERAND),
+    FIELD(query, NODE), FIELD(source, NODE), {0},
+};
+#undef FAMILY
+/* clang-format on */
+
+static const struct {
+    ast_kind first;
+    const node_field *fields;
+} families[] = {
+    {AST_CREATE_TABLE, statement_fields},
+    {AST_TABLE, relation_fields},
+    {AST_SELECT, query_fields},
+    {AST_NULL, expression_fields},
+    {AST_PROPERTY, clause_fields},
+    {AST_COLUMN_DEFINITION, column_fields},
+    {AST_NAME, type_fields},
+};
+
+const node_shape *shape_of(ast_kind kind)
+{
+    return &shapes[kind];
+}
+
+const node_field *shape_field(ast_kind kind, const char *name)
+{
+    size_t family = 0;
+    while (kind < families[family].first)
+        family++;
+    const node_field *field = families[family].fields;
+    for (const char *rest; !(rest = text_after(name, field->name)) || is_word_char(*rest);)
+        field++;
+    return field;
+}
