@@ -1,0 +1,194 @@
+#include "catalog/delta/actions.h"
+
+#include "base/text.h"
+#include "catalog/parquet/records.h"
+
+enum { READ_SIZE = 1 << 20, LINE_LIMIT = 256 << 20 };
+
+/* In the order of action_kind's bits. */
+static const char *const action_names[] = {
+    "add",        "remove",  "metaData", "protocol", "domainMetadata",
+    "commitInfo", "sidecar", "txn",      "cdc",
+};
+
+void action_write(buffer *out, action_kind kind, const json *action)
+{
+    buffer_format(out, "{\"%s\":", action_names[__builtin_ctz(kind)]);
+    json_write(out, action);
+    buffer_add(out, "}\n");
+}
+
+/* Lines of JSON */
+
+typedef struct {
+    const char *location;
+    action_reader *reader;
+    context scratch;
+    size_t line_number, action_count;
+} line_reader;
+
+/* Recognises a line that is whole and starts the way every writer starts an unwanted action. */
+static bool can_skip(bytes line, unsigned wanted)
+{
+    TRY(line.length > 2 && memcmp(line.data, "{\"", 2) == 0 &&
+        memcmp(line.data + line.length - 2, "}}", 2) == 0);
+    for (size_t i = 0; i < COUNT_OF(action_names); i++) {
+        size_t length = strlen(action_names[i]);
+        if (line.length > length + 5 && memcmp(line.data + 2, action_names[i], length) == 0)
+            return !(wanted >> i & 1) && memcmp(line.data + 2 + length, "\":{", 3) == 0;
+    }
+    return false;
+}
+
+static bool read_line(line_reader *r, bytes line)
+{
+    r->line_number++;
+    while (line.length && is_space(line.data[line.length - 1]))
+        line.length--;
+    r->action_count += line.length > 0;
+    if (!line.length || can_skip(line, r->reader->wanted))
+        return true;
+    arena_reset(r->scratch.arena);
+    const json *wrapper = json_parse(r->scratch.arena, line);
+    if (!json_is_object(wrapper))
+        return fail(&r->scratch, "DELTA_LOG_DAMAGED", "line %zu of %s is not a JSON object",
+                    r->line_number, r->location);
+    for (size_t i = 0; i < COUNT_OF(action_names); i++) {
+        const json *action = r->reader->wanted >> i & 1 ? json_get(wrapper, action_names[i]) : NULL;
+        TRY(!action || r->reader->visit(&r->scratch, 1u << i, action, r->reader->state));
+    }
+    return true;
+}
+
+/* Takes the whole lines off the front of `text`, and at the end of the input the rest too. */
+static bool read_lines(line_reader *r, bytes *text, bool is_last)
+{
+    while (text->length > 0 && r->reader->wanted) {
+        const char *end = memchr(text->data, '\n', text->length);
+        if (!end && !is_last)
+            break;
+        bytes line = {text->data, end ? (size_t)(end + 1 - text->data) : text->length};
+        TRY(read_line(r, line));
+        *text = (bytes){text->data + line.length, text->length - line.length};
+    }
+    return true;
+}
+
+bool actions_read_lines(context *cx, bytes lines, action_reader *reader)
+{
+    line_reader r = {"a pending commit", reader, context_scratch(cx)};
+    TRY(read_lines(&r, &lines, true));
+    arena_free(r.scratch.arena);
+    return true;
+}
+
+static bool read_json_file(context *outer, storage *s, const char *location, action_reader *reader)
+{
+    context cx = context_scratch(outer);
+    line_reader r = {location, reader, context_scratch(&cx)};
+    buffer pending = {.arena = cx.arena};
+    bool is_last = false;
+    for (int64_t offset = 0; !is_last && reader->wanted; offset += READ_SIZE) {
+        size_t kept = pending.length;
+        if (kept > LINE_LIMIT)
+            return fail(&cx, "LIMIT_EXCEEDED", "%s has a line longer than 256 MiB", location);
+        TRY(store_read(&cx, s, location, offset, READ_SIZE, &pending));
+        is_last = pending.length - kept < READ_SIZE;
+        bytes text = buffer_bytes(&pending);
+        TRY(read_lines(&r, &text, is_last));
+        memmove(pending.data, text.data, pending.length = text.length);
+    }
+    if (r.action_count == 0 && reader->wanted)
+        return fail(&cx, "DELTA_LOG_DAMAGED", "%s is empty", location) ||
+               hint(&cx, "A writer may have died while it made this file. Find out what it was "
+                         "meant to hold before anyone removes it.");
+    arena_free(cx.arena);
+    return true;
+}
+
+bool actions_read_commit(context *cx, storage *s, const char *table, int64_t version,
+                         action_reader *reader)
+{
+    return read_json_file(cx, s, log_file(cx->arena, table, version, ".json"), reader);
+}
+
+/* Parquet */
+
+/* Typed copies of statistics and partition values have a column for each of the table's. */
+static bool is_worth_reading(const parquet_node *parent, const parquet_node *node)
+{
+    if (text_equal(parent->name, "stats_parsed"))
+        return text_equal(node->name, "numRecords");
+    return !text_equal(node->name, "partitionValues_parsed");
+}
+
+/* A checkpoint has one metaData and one protocol, so the search for those ends at the first. */
+static bool read_parquet_field(context *cx, const parquet_file *file, size_t index,
+                               action_reader *reader)
+{
+    action_kind kind = 1u << index;
+    const parquet_node *column = parquet_child(file->root, action_names[index]);
+    if (!column || !(reader->wanted & kind))
+        return true;
+    record_reader *records = records_open(cx, file, column, is_worth_reading);
+    context scratch = context_scratch(cx);
+    for (bool more = true; more && reader->wanted & kind;) {
+        const json *action;
+        arena_reset(scratch.arena);
+        TRY(records_next(records, scratch.arena, &action));
+        /* Some writers leave an absent action as a struct of nulls. */
+        bool present = json_first(action) != NULL;
+        TRY(!present || reader->visit(&scratch, kind, action, reader->state));
+        more = action && !(present && kind & (ACTION_METADATA | ACTION_PROTOCOL));
+    }
+    return true;
+}
+
+static bool read_checkpoint_file(context *outer, storage *s, const char *location,
+                                 action_reader *reader)
+{
+    if (!reader->wanted)
+        return true;
+    if (text_ends_with(location, ".json"))
+        return read_json_file(outer, s, location, reader);
+    context cx = context_scratch(outer);
+    const parquet_file *file = parquet_open(&cx, s, location);
+    TRY(file);
+    for (size_t i = 0; i < COUNT_OF(action_names); i++)
+        TRY(read_parquet_field(&cx, file, i, reader));
+    arena_free(cx.arena);
+    return true;
+}
+
+typedef struct {
+    arena *arena;
+    const char *folder;
+    list locations;
+} sidecar_list;
+
+static bool note_sidecar(context *cx, action_kind kind, const json *action, void *state)
+{
+    (void)kind;
+    sidecar_list *sidecars = state;
+    const char *path = json_get_text(action, "path");
+    TRY(path || fail(cx, "DELTA_LOG_DAMAGED", "a checkpoint names a sidecar without a path"));
+    list_push(sidecars->arena, &sidecars->locations,
+              location_from_uri(sidecars->arena, sidecars->folder, path));
+    return true;
+}
+
+bool actions_read_checkpoint(context *cx, storage *s, const char *table, const log_segment *segment,
+                             action_reader *reader)
+{
+    arena *a = cx->arena;
+    sidecar_list sidecars = {a, location_child(a, log_folder(a, table), "_sidecars")};
+    action_reader sidecar_reader = {ACTION_SIDECAR, note_sidecar, &sidecars};
+    FOR_EACH (const char, location, segment->checkpoint_files) {
+        TRY(read_checkpoint_file(cx, s, location, reader));
+        if (reader->wanted & (ACTION_ADD | ACTION_REMOVE))
+            TRY(read_checkpoint_file(cx, s, location, &sidecar_reader));
+    }
+    FOR_EACH (const char, location, sidecars.locations)
+        TRY(read_checkpoint_file(cx, s, location, reader));
+    return true;
+}

@@ -1,0 +1,11 @@
+/* Liquid clustering. Its columns are kept in a domain, by physical name. */
+#pragma once
+
+#include "catalog/delta/commit.h"
+
+#define CLUSTERING_DOMAIN "delta.clustering"
+
+/* The logical paths of the clustering columns. */
+list clustering_columns(arena *a, const snapshot *s);
+/* Checks `paths`, which exist in the commit's schema, and records them. */
+MUST_CHECK bool clustering_set(context *cx, commit *c, list paths);

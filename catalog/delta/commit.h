@@ -1,0 +1,42 @@
+/* One change to a table. It is built in memory, and its outcome is known before it is written. */
+#pragma once
+
+#include "catalog/delta/snapshot.h"
+
+typedef struct {
+    const snapshot *base;
+    const char *operation;
+    json *parameters; /* arrays and objects among them are written as strings, as Spark does */
+
+    metadata metadata; /* these two start as the base's */
+    protocol protocol;
+    bool writes_metadata;
+    list domains; /* those that change */
+
+    buffer file_actions;
+    int64_t file_count_change, size_change;
+    int64_t row_id_mark;
+    bool read_files, changes_rows;
+    int64_t timestamp_millis;
+
+    snapshot *outcome; /* after commit_seal */
+} commit;
+
+commit *commit_new(arena *a, const snapshot *base, const char *operation);
+
+/*
+ * Makes `proposed` the table's metadata, as every statement must: checks it, maps new columns, and
+ * raises the protocol to match. A new table may take any column mapping mode.
+ */
+MUST_CHECK bool commit_set_metadata(context *cx, commit *c, metadata proposed, bool is_new_table);
+void commit_set_domain(arena *a, commit *c, const char *name, const char *configuration,
+                       bool removed);
+
+/* Gives the file its row ids, if the table has them. Memory comes from `cx` and from the commit. */
+MUST_CHECK bool commit_add_file(context *cx, commit *c, const json *add, bool changes_rows);
+void commit_remove_file(arena *scratch, commit *c, const json *add, bool changes_rows);
+
+/* Ends the building, and works out the snapshot that the commit leads to. */
+const snapshot *commit_seal(arena *a, commit *c);
+/* Fails with STORE_TAKEN if another writer made this version first. */
+MUST_CHECK bool commit_write(context *cx, const commit *c);

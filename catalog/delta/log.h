@@ -1,0 +1,29 @@
+/* The files in _delta_log, and which of them make up a version. */
+#pragma once
+
+#include "catalog/store/store.h"
+
+enum { NO_VERSION = -1 };
+
+/* A version is its checkpoint, if it has one, and every commit after that. */
+typedef struct {
+    int64_t version, checkpoint_version;
+    list checkpoint_files; /* locations */
+} log_segment;
+
+typedef struct log_listing log_listing;
+
+/* `suffix` is ".json" or ".crc". */
+const char *log_file(arena *a, const char *table, int64_t version, const char *suffix);
+const char *log_folder(arena *a, const char *table);
+
+MUST_CHECK const log_listing *log_list(context *cx, storage *s, const char *table);
+/* NO_VERSION if the folder holds no table. */
+int64_t log_newest(const log_listing *log);
+/* The start of the unbroken run of commits that ends with the newest. */
+int64_t log_oldest(const log_listing *log);
+bool log_has_checksum(const log_listing *log, int64_t version);
+
+/* Fails if files that the version needs are missing. */
+MUST_CHECK bool log_find_segment(context *cx, const log_listing *log, int64_t version,
+                                 log_segment *segment);

@@ -1,0 +1,54 @@
+/* Table properties: a list of keys with values, and the rules for the keys that Delta defines. */
+#pragma once
+
+#include "base/context.h"
+#include "base/json.h"
+
+#define APPEND_ONLY "delta.appendOnly"
+#define CHANGE_DATA_FEED "delta.enableChangeDataFeed"
+#define CHECKPOINT_POLICY "delta.checkpointPolicy"
+#define CONSTRAINT_PREFIX "delta.constraints."
+#define DELETION_VECTORS "delta.enableDeletionVectors"
+#define FEATURE_PREFIX "delta.feature."
+#define IGNORE_PROTOCOL_DEFAULTS "delta.ignoreProtocolDefaults"
+#define IN_COMMIT_TIMESTAMPS "delta.enableInCommitTimestamps"
+#define IN_COMMIT_TIMESTAMPS_SINCE "delta.inCommitTimestampEnablementTimestamp"
+#define IN_COMMIT_TIMESTAMPS_VERSION "delta.inCommitTimestampEnablementVersion"
+#define MAPPING_MAX_ID "delta.columnMapping.maxColumnId"
+#define MAPPING_MODE "delta.columnMapping.mode"
+#define MIN_READER_VERSION "delta.minReaderVersion"
+#define MIN_WRITER_VERSION "delta.minWriterVersion"
+#define ROW_ID_COLUMN "delta.rowTracking.materializedRowIdColumnName"
+#define ROW_TRACKING "delta.enableRowTracking"
+#define ROW_VERSION_COLUMN "delta.rowTracking.materializedRowCommitVersionColumnName"
+#define STATISTICS_COLUMNS "delta.dataSkippingStatsColumns"
+#define STATISTICS_COLUMN_COUNT "delta.dataSkippingNumIndexedCols"
+#define SYMLINK_MANIFESTS "delta.compatibility.symlinkFormatManifest.enabled"
+#define TYPE_WIDENING "delta.enableTypeWidening"
+#define UNIVERSAL_FORMATS "delta.universalFormat.enabledFormats"
+
+typedef struct {
+    const char *key, *value;
+} property;
+
+/* Lists of properties never change: these return new ones. Keys are compared with case. */
+const char *property_get(list properties, const char *key);
+bool property_is_true(list properties, const char *key);
+/* A NULL value removes the key. */
+list properties_with(arena *a, list properties, const char *key, const char *value);
+list properties_merge(arena *a, list properties, list overriding);
+list properties_sorted(arena *a, list properties);
+
+list properties_from_json(arena *a, const json *object);
+json *properties_to_json(arena *a, list properties);
+
+/* The spelling under which a key is stored. */
+const char *property_canonical_key(arena *a, const char *key);
+/* A property that a user gives, checked and in its stored spelling. */
+MUST_CHECK const property *property_validate(context *cx, const char *key, const char *value,
+                                             bool allow_databricks);
+/* Whether the key steers the protocol, and is not stored. */
+bool property_is_protocol_setting(const char *key);
+/* Whether Delta keeps the key's value itself. */
+bool property_is_internal(const char *key);
+list property_known_keys(arena *a);

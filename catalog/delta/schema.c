@@ -1,0 +1,137 @@
+#include "catalog/delta/schema.h"
+
+#include "base/text.h"
+
+static size_t index_of(const data_type *container, const field *f)
+{
+    size_t index = 0;
+    while (field_at(container, index) != f)
+        index++;
+    return index;
+}
+
+field_lookup schema_find(arena *a, const data_type *schema, list path)
+{
+    field_lookup found = {.parent = schema};
+    FOR_EACH (const char, step, path) {
+        found.parent = found.field ? found.field->type : schema;
+        found.field = type_field(found.parent, step);
+        if (!found.field)
+            return found;
+        list_push(a, &found.path, found.field->name);
+    }
+    found.index = found.field ? index_of(found.parent, found.field) : 0;
+    return found;
+}
+
+const data_type *schema_with_fields(arena *a, const data_type *schema, list path, list fields)
+{
+    if (path.count > 0) {
+        const field *step = type_field(schema, path.items[0]);
+        field *changed = CLONE(a, step);
+        changed->type =
+            schema_with_fields(a, step->type, (list){path.items + 1, path.count - 1}, fields);
+        fields = list_copy(a, schema->fields);
+        fields.items[index_of(schema, step)] = changed;
+    }
+    return type_with_fields(a, schema, fields);
+}
+
+const data_type *schema_replace(arena *a, const data_type *schema, const field_lookup *found,
+                                const field *replacement)
+{
+    list fields = list_copy(a, found->parent->fields);
+    if (replacement)
+        fields.items[found->index] = (field *)replacement;
+    else
+        list_remove(&fields, found->index);
+    return schema_with_fields(a, schema, list_head(found->path, found->path.count - 1), fields);
+}
+
+list trail_path(arena *a, const field_trail *trail)
+{
+    list path = {0};
+    for (; trail; trail = trail->outer)
+        list_insert(a, &path, 0, trail->field->name);
+    return path;
+}
+
+static bool walk(const data_type *type, const field_trail *outer, field_visitor *visit, void *state)
+{
+    FOR_EACH (const field, f, type->fields) {
+        field_trail here = {outer, type, f};
+        TRY(type->kind != TYPE_STRUCT || visit(&here, state));
+        TRY(!f->type->fields.count || walk(f->type, &here, visit, state));
+    }
+    return true;
+}
+
+bool schema_walk(const data_type *schema, field_visitor *visit, void *state)
+{
+    return walk(schema, NULL, visit, state);
+}
+
+const data_type *schema_map(arena *a, const data_type *schema, field_mapper *change, void *state)
+{
+    list fields = {0};
+    FOR_EACH (const field, original, schema->fields) {
+        const field *f = schema->kind == TYPE_STRUCT ? change(a, original, state) : original;
+        const data_type *type =
+            f->type->fields.count ? schema_map(a, f->type, change, state) : f->type;
+        if (type != f->type) {
+            field *copy = CLONE(a, f);
+            copy->type = type;
+            f = copy;
+        }
+        if (f == original)
+            continue;
+        fields = fields.count ? fields : list_copy(a, schema->fields);
+        fields.items[original_index] = (field *)f;
+    }
+    return fields.count ? type_with_fields(a, schema, fields) : schema;
+}
+
+typedef struct {
+    arena *arena;
+    list paths;
+} path_collector;
+
+static bool collect_path(const field_trail *at, void *state)
+{
+    path_collector *c = state;
+    list_push(c->arena, &c->paths, path_text(c->arena, trail_path(c->arena, at)));
+    return true;
+}
+
+list schema_paths(arena *a, const data_type *schema)
+{
+    path_collector collector = {a};
+    schema_walk(schema, collect_path, &collector);
+    return collector.paths;
+}
+
+static void write_tree(buffer *out, const data_type *type, size_t depth)
+{
+    FOR_EACH (const field, f, type->fields) {
+        buffer_add(out, " |");
+        for (size_t i = 0; i < depth; i++)
+            buffer_add(out, "    |");
+        const char *name = (f->type->bound ? type_text : type_log_name)(out->arena, f->type);
+        buffer_format(out, "-- %s: %s", f->name, name);
+        const char *label = type->kind == TYPE_STRUCT  ? "nullable"
+                            : type->kind == TYPE_ARRAY ? "containsNull"
+                                                       : "valueContainsNull";
+        if (type->kind != TYPE_MAP || f_index > 0)
+            buffer_format(out, " (%s = %s)", label, f->nullable ? "true" : "false");
+        buffer_add_char(out, '\n');
+        write_tree(out, f->type, depth + 1);
+    }
+}
+
+const char *schema_tree(arena *a, const data_type *schema)
+{
+    buffer out = {.arena = a};
+    buffer_add(&out, "root\n");
+    write_tree(&out, schema, 0);
+    return buffer_text(&out);
+}

@@ -1,0 +1,112 @@
+#include "catalog/delta/statistics.h"
+
+#include "base/text.h"
+#include "catalog/delta/schema.h"
+
+enum { USUAL_COLUMN_COUNT = 32 };
+
+bool statistics_cover_type(const data_type *type)
+{
+    return type_is_numeric(type) || type_is_datetime(type) || type->kind == TYPE_STRING ||
+           type->kind == TYPE_UNKNOWN;
+}
+
+static bool listed_paths(arena *a, list properties, list *paths)
+{
+    const char *text = property_get(properties, STATISTICS_COLUMNS);
+    return text && paths_parse(a, text, paths);
+}
+
+/* Counts the leaves before `target`; an array or a map is one leaf. True once it is reached. */
+static bool count_leaves_before(const field *f, const field *target, int64_t *count)
+{
+    if (f->type->kind != TYPE_STRUCT) {
+        *count += f != target;
+        return f == target;
+    }
+    FOR_EACH (const field, inner, f->type->fields)
+        if (count_leaves_before(inner, target, count))
+            return true;
+    return false;
+}
+
+bool statistics_cover_column(arena *a, const metadata *m, list path)
+{
+    list paths;
+    if (listed_paths(a, m->properties, &paths)) {
+        FOR_EACH (const list, listed, paths)
+            if (path_starts_with(path, *listed))
+                return true;
+        return false;
+    }
+    int64_t most, before = 0;
+    if (!text_to_integer(property_get(m->properties, STATISTICS_COLUMN_COUNT), &most))
+        most = USUAL_COLUMN_COUNT;
+    const field *target = schema_find(a, m->schema, path).field;
+    FOR_EACH (const field, f, m->schema->fields)
+        if (!metadata_is_partitioned_by(m, f->name) && count_leaves_before(f, target, &before))
+            return most < 0 || before < most;
+    return false;
+}
+
+/* Spark matches these paths with case, except when it looks whether they exist. */
+static bool starts_with_exactly(list path, list prefix)
+{
+    TRY(prefix.count <= path.count);
+    FOR_EACH (const char, name, prefix)
+        TRY(text_equal(name, path.items[name_index]));
+    return true;
+}
+
+static bool check_listed_path(context *cx, const metadata *m, list path, list earlier)
+{
+    const char *name = path_text(cx->arena, path);
+    field_lookup found = schema_find(cx->arena, m->schema, path);
+    if (path.count == 1 && metadata_is_partitioned_by(m, path.items[0]))
+        return fail(cx, "DELTA_COLUMN_DATA_SKIPPING_NOT_SUPPORTED_PARTITIONED_COLUMN",
+                    STATISTICS_COLUMNS " cannot list the partition column %s", name);
+    if (!found.field)
+        return fail(cx, "DELTA_COLUMN_NOT_FOUND_IN_SCHEMA",
+                    STATISTICS_COLUMNS " lists %s, which would not be in the schema", name) ||
+               hint(cx, "List the columns just as the schema spells them.");
+    if (!starts_with_exactly(path, found.path))
+        return true;
+    const data_type *type = found.field->type;
+    if (path.count == 1 && type->kind != TYPE_STRUCT && !statistics_cover_type(type))
+        return fail(cx, "DELTA_COLUMN_DATA_SKIPPING_NOT_SUPPORTED_TYPE",
+                    STATISTICS_COLUMNS " cannot list %s: the type %s has no statistics", name,
+                    type_text(cx->arena, type));
+    FOR_EACH (const list, other, earlier)
+        if (starts_with_exactly(path, *other) || starts_with_exactly(*other, path))
+            return fail(cx, "DELTA_DUPLICATE_DATA_SKIPPING_COLUMNS",
+                        STATISTICS_COLUMNS " lists %s twice", name);
+    return true;
+}
+
+bool statistics_check_columns(context *cx, const metadata *m)
+{
+    list paths = {0};
+    const char *text = property_get(m->properties, STATISTICS_COLUMNS);
+    if (text && !paths_parse(cx->arena, text, &paths))
+        return fail(cx, "DELTA_COLUMN_NOT_FOUND_IN_SCHEMA",
+                    STATISTICS_COLUMNS " is not a list of columns: '%s'", text) ||
+               hint(cx, "Separate them with commas, and put unusual names in backticks.");
+    FOR_EACH (const list, path, paths)
+        TRY(check_listed_path(cx, m, *path, list_head(paths, path_index)));
+    return true;
+}
+
+list statistics_follow_column(arena *a, list properties, list path, const char *new_name)
+{
+    list paths, kept = {0};
+    if (!listed_paths(a, properties, &paths))
+        return properties;
+    FOR_EACH (list, listed, paths) {
+        bool affected = starts_with_exactly(*listed, path);
+        if (affected)
+            listed->items[path.count - 1] = (char *)new_name;
+        if (!affected || new_name)
+            list_push(a, &kept, path_text(a, *listed));
+    }
+    return properties_with(a, properties, STATISTICS_COLUMNS, text_join(a, kept, ","));
+}

@@ -1,0 +1,13 @@
+/* Which columns have statistics for data skipping. */
+#pragma once
+
+#include "catalog/delta/metadata.h"
+
+/* Whether values of the type have a minimum and a maximum in the statistics. */
+bool statistics_cover_type(const data_type *type);
+bool statistics_cover_column(arena *a, const metadata *m, list path);
+
+/* Checks the paths in delta.dataSkippingStatsColumns. */
+MUST_CHECK bool statistics_check_columns(context *cx, const metadata *m);
+/* Keeps that property true when `path` is renamed, or dropped if `new_name` is NULL. */
+list statistics_follow_column(arena *a, list properties, list path, const char *new_name);

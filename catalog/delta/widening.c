@@ -1,0 +1,107 @@
+#include "catalog/delta/widening.h"
+
+#include "base/map.h"
+#include "base/text.h"
+
+#define TYPE_CHANGES "delta.typeChanges"
+
+bool widening_is_enabled(const snapshot *s)
+{
+    return property_is_true(s->metadata.properties, TYPE_WIDENING) &&
+           s->protocol.features & (FEATURE(TYPE_WIDENING) | FEATURE(TYPE_WIDENING_PREVIEW));
+}
+
+bool decimal_holds(const data_type *decimal, const data_type *from)
+{
+    static const int digits[] = {
+        [TYPE_BYTE] = 3, [TYPE_SHORT] = 5, [TYPE_INTEGER] = 10, [TYPE_LONG] = 20};
+    TRY(decimal->kind == TYPE_DECIMAL && (from->kind == TYPE_DECIMAL || type_is_integral(from)));
+    int whole_digits =
+        from->kind == TYPE_DECIMAL ? from->precision - from->scale : digits[from->kind];
+    return decimal->scale >= from->scale && decimal->precision - decimal->scale >= whole_digits;
+}
+
+bool widening_allows(const data_type *from, const data_type *to)
+{
+    /* Parquet stores all three small integers in 32 bits. */
+    bool small = from->kind >= TYPE_BYTE && from->kind <= TYPE_INTEGER;
+    if (to->kind == TYPE_DECIMAL)
+        return decimal_holds(to, small ? type_of_kind(TYPE_INTEGER) : from);
+    if (to->kind == TYPE_DOUBLE)
+        return small || from->kind == TYPE_FLOAT;
+    if (type_is_integral(to))
+        return small && from->kind < to->kind;
+    return from->kind == TYPE_DATE && to->kind == TYPE_TIMESTAMP_NTZ;
+}
+
+typedef struct {
+    arena *arena;
+    int64_t version; /* which only the preview of the feature records */
+} recorder;
+
+static const data_type *record_struct(const recorder *r, const data_type *from,
+                                      const data_type *to);
+
+/* Changes inside arrays and maps are recorded on the nearest field of a struct, with a path. */
+static const data_type *record_type(const recorder *r, const data_type *from, const data_type *to,
+                                    const char *path, json *changes)
+{
+    arena *a = r->arena;
+    if (from == to || (from->kind != to->kind && type_is_container(to)))
+        return to;
+    if (to->kind == TYPE_STRUCT)
+        return record_struct(r, from, to);
+    if (type_is_container(to)) {
+        list parts = {0};
+        FOR_EACH (const field, part, to->fields) {
+            field *copy = CLONE(a, part);
+            copy->type = record_type(r, field_at(from, part_index)->type, part->type,
+                                     path ? CONCAT(a, path, ".", part->name) : part->name, changes);
+            list_push(a, &parts, copy);
+        }
+        return type_with_fields(a, to, parts);
+    }
+    if (type_equal(from, to) || !widening_allows(from, to))
+        return to;
+    json *change = json_object(a);
+    json_add_text(a, change, "toType", type_log_name(a, to));
+    json_add_text(a, change, "fromType", type_log_name(a, from));
+    json_add_text(a, change, "fieldPath", path);
+    if (r->version != NO_VERSION)
+        json_add_integer(a, change, "tableVersion", r->version);
+    json_append(a, changes, change);
+    return to;
+}
+
+static const field *record_field(const recorder *r, const field *from, const field *to)
+{
+    arena *a = r->arena;
+    json *changes = json_array(a);
+    JSON_EACH (earlier, json_get(to->metadata, TYPE_CHANGES))
+        json_append(a, changes, earlier);
+    const data_type *type = record_type(r, from->type, to->type, NULL, changes);
+    field *recorded = json_first(changes) ? field_with(a, to, TYPE_CHANGES, changes) : CLONE(a, to);
+    recorded->type = type;
+    return recorded;
+}
+
+static const data_type *record_struct(const recorder *r, const data_type *from, const data_type *to)
+{
+    map earlier = {.arena = r->arena, .ignores_case = true};
+    FOR_EACH (const field, f, from->fields)
+        map_put(&earlier, f->name, f);
+    list fields = list_copy(r->arena, to->fields);
+    FOR_EACH (const field, f, to->fields) {
+        const field *before = map_get(&earlier, f->name);
+        if (before && before->type != f->type)
+            fields.items[f_index] = (field *)record_field(r, before, f);
+    }
+    return type_with_fields(r->arena, to, fields);
+}
+
+const data_type *widening_record(arena *a, const snapshot *base, const data_type *next)
+{
+    bool is_preview = base->protocol.features & FEATURE(TYPE_WIDENING_PREVIEW);
+    recorder r = {a, is_preview ? base->version + 1 : NO_VERSION};
+    return widening_is_enabled(base) ? record_struct(&r, base->metadata.schema, next) : next;
+}

@@ -1,0 +1,13 @@
+/* Type widening: changes of type that leave the files as they are. */
+#pragma once
+
+#include "catalog/delta/snapshot.h"
+
+bool widening_is_enabled(const snapshot *s);
+/* Whether readers can take `to` out of files that hold `from`, which is another type. */
+bool widening_allows(const data_type *from, const data_type *to);
+/* Whether a decimal holds every value of `from`, which is a decimal or a whole number. */
+bool decimal_holds(const data_type *decimal, const data_type *from);
+
+/* `next` with delta.typeChanges entries for the types that are wider than in `base`. */
+const data_type *widening_record(arena *a, const snapshot *base, const data_type *next);

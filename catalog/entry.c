@@ -1,0 +1,70 @@
+#include "catalog/entry.h"
+
+#include "base/text.h"
+#include "catalog/delta/keep.h"
+#include "catalog/store/location.h"
+
+enum { ENTRY_FORMAT = 1 };
+
+static const char *const kind_names[] = {"dropped", "catalog", "schema", "table", "view"};
+
+const char *object_kind_name(object_kind kind)
+{
+    return kind_names[kind];
+}
+
+json *entry_to_json(arena *a, const catalog_entry *entry, const char *warehouse)
+{
+    json *stored = json_object(a);
+    json_add_integer(a, stored, "format", ENTRY_FORMAT);
+    json_add_text(a, stored, "kind", kind_names[entry->kind]);
+    if (entry->location) {
+        const char *inside = location_below(entry->location, warehouse);
+        inside = text_equal(entry->location, warehouse) ? "." : inside;
+        json_add_text(a, stored, "location", inside ? inside : entry->location);
+    }
+    if (entry->kind == OBJECT_TABLE)
+        json_add_boolean(a, stored, "managed", entry->managed);
+    if (entry->vacated)
+        json_add_boolean(a, stored, "vacated", true);
+    json_add_text(a, stored, "deleted_table", entry->deleted_table);
+    json_add(a, stored, "details", entry->details);
+    return stored;
+}
+
+bool entry_from_json(context *cx, const json *stored, const char *file, const char *warehouse,
+                     catalog_entry *entry)
+{
+    int64_t format = json_get_integer(stored, "format", 0);
+    if (format > ENTRY_FORMAT)
+        return fail(cx, "CATALOG_TOO_NEW", "the catalog entry %s is in format %lld", file,
+                    (long long)format) ||
+               hint(cx, "Use a newer deltaddl.");
+    size_t kind = 0;
+    while (kind < COUNT_OF(kind_names) &&
+           !text_equal(kind_names[kind], json_get_text(stored, "kind")))
+        kind++;
+    const char *location = json_get_text(stored, "location");
+    bool fits_name = kind == OBJECT_NONE || MIN(kind, (size_t)OBJECT_TABLE) == entry->name.count;
+    if (format < 1 || kind == COUNT_OF(kind_names) || !fits_name ||
+        (!location && kind != OBJECT_NONE && kind != OBJECT_VIEW))
+        return fail(cx, "CATALOG_DAMAGED", "the catalog entry %s is malformed", file);
+
+    entry->kind = (object_kind)kind;
+    entry->location = location ? location_resolve(cx->arena, warehouse, location) : NULL;
+    entry->managed = json_is_true(json_get(stored, "managed"));
+    entry->vacated = json_is_true(json_get(stored, "vacated"));
+    entry->deleted_table = json_get_text(stored, "deleted_table");
+    entry->details = json_get(stored, "details");
+    return true;
+}
+
+const catalog_entry *entry_keep(arena *a, const catalog_entry *entry)
+{
+    catalog_entry *kept = CLONE(a, entry);
+    kept->name = texts_keep(a, entry->name);
+    kept->location = text_keep(a, entry->location);
+    kept->details = json_keep(a, entry->details);
+    kept->deleted_table = text_keep(a, entry->deleted_table);
+    return kept;
+}

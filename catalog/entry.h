@@ -1,0 +1,37 @@
+/* What the catalog knows about one name, and how that is stored. */
+#pragma once
+
+#include "base/context.h"
+#include "base/json.h"
+
+#define DEFAULT_CATALOG "spark_catalog"
+#define DEFAULT_SCHEMA "default"
+
+enum { NO_GENERATION = -1 };
+
+typedef enum { OBJECT_NONE, OBJECT_CATALOG, OBJECT_SCHEMA, OBJECT_TABLE, OBJECT_VIEW } object_kind;
+
+typedef struct {
+    list name;          /* catalog, schema and object, as far as they apply; in lower case */
+    object_kind kind;   /* OBJECT_NONE if the name is free */
+    int64_t generation; /* of the stored entry; NO_GENERATION if there is none */
+    bool temporary;     /* held by the session alone; the name has one part */
+
+    const char *location;
+    bool managed;    /* the catalog owns the files */
+    bool discovered; /* it lies where Spark puts such a thing, and was never recorded */
+    /* What is not in a Delta log: an owner, tags, keys, a schema's comment, a view's query. */
+    const json *details;
+
+    /* Of a tombstone, which hides the table in the usual folder. */
+    bool vacated;              /* Spark would have freed that folder, so a new table gets another */
+    const char *deleted_table; /* its id, if it was deleted; any other table there is not hidden */
+} catalog_entry;
+
+const char *object_kind_name(object_kind kind);
+
+/* Locations inside the warehouse are stored relative to it, so that it can be moved or copied. */
+json *entry_to_json(arena *a, const catalog_entry *entry, const char *warehouse);
+MUST_CHECK bool entry_from_json(context *cx, const json *stored, const char *file,
+                                const char *warehouse, catalog_entry *entry);
+const catalog_entry *entry_keep(arena *a, const catalog_entry *entry);

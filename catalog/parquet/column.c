@@ -1,0 +1,203 @@
+#include "catalog/parquet/column.h"
+
+#include "catalog/parquet/input.h"
+
+enum { READ_SIZE = 256 << 10, HEADER_LIMIT = 16 << 20, PAGE_LIMIT = 512 << 20 };
+
+/* Numbers and field ids, from parquet.thrift. */
+enum { DATA_PAGE = 0, DICTIONARY_PAGE = 2, DATA_PAGE_V2 = 3 };
+enum {
+    PAGE_TYPE = 1,
+    PAGE_SIZE,
+    PAGE_STORED_SIZE,
+    PAGE_DATA_HEADER = 5,
+    PAGE_DICTIONARY_HEADER = 7,
+    PAGE_V2_HEADER,
+};
+enum { HEADER_VALUE_COUNT = 1, V1_ENCODING, V1_DEFINITION_ENCODING, V1_REPETITION_ENCODING };
+enum { V2_ENCODING = 4, V2_DEFINITION_SIZE, V2_REPETITION_SIZE, V2_IS_COMPRESSED };
+
+parquet_column *column_open(context *cx, const parquet_file *file, const parquet_row_group *group,
+                            const parquet_node *leaf)
+{
+    parquet_chunk chunk = group->chunks[leaf->leaf_index];
+    return MAKE(cx->arena, parquet_column, .cx = *cx, .page_cx = *cx, .file = file, .leaf = leaf,
+                .unread = chunk, .storage.arena = cx->arena, .decompressor.codec = chunk.codec);
+}
+
+static bool damaged(parquet_column *c, const char *problem)
+{
+    return parquet_damaged(&c->cx, c->file, problem);
+}
+
+/* Makes the window at least `size` bytes long, if the chunk has that many left. */
+static bool widen_window(parquet_column *c, size_t size)
+{
+    if (c->window.length >= size || c->unread.size == 0)
+        return true;
+    size_t kept = c->window.length;
+    size_t wanted = MIN(MAX(size - kept, (size_t)READ_SIZE), (size_t)c->unread.size);
+    if (kept)
+        memmove(c->storage.data, c->window.data, kept);
+    c->storage.length = kept;
+    TRY(store_read(&c->cx, c->file->storage, c->file->location, c->unread.offset, wanted,
+                   &c->storage));
+    c->unread.offset += (int64_t)wanted;
+    c->unread.size -= (int64_t)wanted;
+    c->window = buffer_bytes(&c->storage);
+    return true;
+}
+
+/* A header's size is known only once it has been read. */
+static const thrift *take_header(parquet_column *c)
+{
+    for (size_t size = 256;; size *= 16) {
+        TRY(widen_window(c, size));
+        bytes rest = c->window;
+        const thrift *header = thrift_read(c->page_cx.arena, &rest);
+        if (header) {
+            c->window = rest;
+            return header;
+        }
+        TRY((size < HEADER_LIMIT && c->unread.size > 0) ||
+            damaged(c, "a page header is missing or malformed"));
+    }
+}
+
+static bool read_dictionary(parquet_column *c, const thrift *header, bytes page, size_t size)
+{
+    arena *a = c->cx.arena;
+    int64_t count = thrift_integer(header, HEADER_VALUE_COUNT, -1);
+    page.data = arena_copy(a, page.data, page.length);
+    TRY(decompress(&c->cx, c->file, &c->decompressor, &page, size));
+    value_decoder plain;
+    if (c->dictionary.values || count < 0 || (size_t)count > page.length + 2 ||
+        !values_start(&plain, a, c->leaf, ENCODING_PLAIN, page, c->dictionary))
+        return damaged(c, "a dictionary is malformed");
+    parquet_value *values = NEW_ARRAY(a, parquet_value, (size_t)count);
+    for (int64_t i = 0; i < count; i++)
+        TRY(plain.next(&plain, &values[i]) || damaged(c, "a dictionary is cut short"));
+    c->dictionary = (parquet_dictionary){values, (size_t)count};
+    return true;
+}
+
+static bool take_v1_levels(bytes *page, unsigned highest, int64_t encoding, bytes *levels)
+{
+    return highest == 0 || (encoding == ENCODING_RLE && take_sized(page, levels));
+}
+
+static bool start_data_page(parquet_column *c, const thrift *header, bool is_v2, bytes page,
+                            size_t size)
+{
+    const parquet_node *leaf = c->leaf;
+    bytes repetitions = {0}, definitions = {0};
+    if (is_v2) {
+        /* These levels are not compressed. */
+        TRY((take_bytes(&page, (size_t)thrift_integer(header, V2_REPETITION_SIZE, -1),
+                        &repetitions) &&
+             take_bytes(&page, (size_t)thrift_integer(header, V2_DEFINITION_SIZE, -1),
+                        &definitions) &&
+             repetitions.length + definitions.length <= size) ||
+            damaged(c, "a page's levels are cut short"));
+        size -= repetitions.length + definitions.length;
+    }
+    if (!is_v2 || thrift_integer(header, V2_IS_COMPRESSED, true))
+        TRY(decompress(&c->page_cx, c->file, &c->decompressor, &page, size));
+    if (!is_v2)
+        TRY((take_v1_levels(&page, leaf->repetition_level,
+                            thrift_integer(header, V1_REPETITION_ENCODING, -1), &repetitions) &&
+             take_v1_levels(&page, leaf->definition_level,
+                            thrift_integer(header, V1_DEFINITION_ENCODING, -1), &definitions)) ||
+            damaged(c, "a page's levels are cut short or not in the RLE encoding"));
+
+    c->repetitions = runs_start(repetitions, bit_width(leaf->repetition_level));
+    c->definitions = runs_start(definitions, bit_width(leaf->definition_level));
+    c->encoding = thrift_integer(header, is_v2 ? V2_ENCODING : V1_ENCODING, -1);
+    c->encoded_values = page;
+    c->values.next = NULL;
+    c->left_in_page = thrift_integer(header, HEADER_VALUE_COUNT, -1);
+    if (c->left_in_page < 0 || c->left_in_page > c->unread.value_count)
+        return damaged(c, "a page has more values than its column");
+    c->unread.value_count -= c->left_in_page;
+    return true;
+}
+
+static bool next_page(parquet_column *c)
+{
+    /* Most chunks of a checkpoint are one small page, which does not pay for an arena. */
+    if (c->page_cx.arena != c->cx.arena)
+        arena_reset(c->page_cx.arena);
+    else if (c->encoded_values.data)
+        c->page_cx = context_scratch(&c->cx);
+    const thrift *header = take_header(c);
+    TRY(header);
+    uint64_t size = (uint64_t)thrift_integer(header, PAGE_SIZE, -1);
+    uint64_t stored = (uint64_t)thrift_integer(header, PAGE_STORED_SIZE, -1);
+    if (size > PAGE_LIMIT || stored > PAGE_LIMIT)
+        return damaged(c, "a page claims more than 512 MiB");
+    bytes page;
+    TRY(widen_window(c, stored));
+    TRY(take_bytes(&c->window, stored, &page) || damaged(c, "a page is cut short"));
+
+    switch (thrift_integer(header, PAGE_TYPE, -1)) {
+    case DICTIONARY_PAGE:
+        return read_dictionary(c, thrift_field(header, PAGE_DICTIONARY_HEADER), page, size);
+    case DATA_PAGE:
+        return start_data_page(c, thrift_field(header, PAGE_DATA_HEADER), false, page, size);
+    case DATA_PAGE_V2:
+        return start_data_page(c, thrift_field(header, PAGE_V2_HEADER), true, page, size);
+    default:
+        return true;
+    }
+}
+
+bool column_peek(parquet_column *c)
+{
+    while (c->left_in_page == 0) {
+        if (c->unread.value_count == 0) {
+            c->repetition = c->definition = 0;
+            return c->at_end = true;
+        }
+        TRY(next_page(c));
+    }
+    TRY((runs_peek(&c->repetitions) && runs_peek(&c->definitions)) ||
+        damaged(c, "a page has too few levels"));
+    c->repetition = c->repetitions.value;
+    c->definition = c->definitions.value;
+    return (c->repetition <= c->leaf->repetition_level &&
+            c->definition <= c->leaf->definition_level) ||
+           damaged(c, "a level is deeper than its column");
+}
+
+static void consume(parquet_column *c, uint64_t entries)
+{
+    c->repetitions.repeats -= entries;
+    c->definitions.repeats -= entries;
+    c->left_in_page -= (int64_t)entries;
+}
+
+bool column_take(parquet_column *c, parquet_value *value)
+{
+    TRY(column_peek(c) && (!c->at_end || damaged(c, "a column has too few values")));
+    consume(c, 1);
+    if (c->definition < c->leaf->definition_level)
+        return true;
+    if (!c->values.next && !values_start(&c->values, c->page_cx.arena, c->leaf, c->encoding,
+                                         c->encoded_values, c->dictionary))
+        return damaged(c, "a page's encoding is malformed or unknown");
+    return c->values.next(&c->values, value) || damaged(c, "a page has too few values");
+}
+
+bool column_skip_null_rows(parquet_column *c, int64_t most, int64_t *skipped)
+{
+    for (*skipped = 0; *skipped < most;) {
+        TRY(column_peek(c));
+        if (c->at_end || c->definition > 0 || c->repetition > 0)
+            break;
+        uint64_t run = MIN(c->repetitions.repeats, c->definitions.repeats);
+        run = MIN(run, (uint64_t)MIN(c->left_in_page, most - *skipped));
+        consume(c, run);
+        *skipped += (int64_t)run;
+    }
+    return true;
+}

@@ -1,0 +1,41 @@
+/*
+ * Reading one column chunk, a page at a time. A chunk is a row of entries. Each has two levels:
+ * how deep it continues the entry before it, and how much of the path to the leaf is present.
+ */
+#pragma once
+
+#include "catalog/parquet/codec.h"
+#include "catalog/parquet/values.h"
+
+typedef struct {
+    /* The next entry's levels, after column_peek. Both are zero at the end. */
+    unsigned repetition, definition;
+    bool at_end;
+
+    context cx, page_cx;
+    const parquet_file *file;
+    const parquet_node *leaf;
+    parquet_chunk unread; /* the part of the chunk that is not yet in `window` */
+    buffer storage;
+    bytes window;
+    decompressor decompressor;
+    parquet_dictionary dictionary;
+    int64_t left_in_page, encoding;
+    run_decoder repetitions, definitions;
+    bytes encoded_values;
+    value_decoder values;
+} parquet_column;
+
+/* Failures are reported to `cx`, which must outlive the column. */
+parquet_column *column_open(context *cx, const parquet_file *file, const parquet_row_group *group,
+                            const parquet_node *leaf);
+
+MUST_CHECK bool column_peek(parquet_column *c);
+/* Takes the next entry. If it has a value, that stays valid until the column is used again. */
+MUST_CHECK bool column_take(parquet_column *c, parquet_value *value);
+
+/*
+ * Passes over up to `most` rows in which the top-level field is null, and counts them. This takes
+ * a step for each run of such rows, not for each row.
+ */
+MUST_CHECK bool column_skip_null_rows(parquet_column *c, int64_t most, int64_t *skipped);

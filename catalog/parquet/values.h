@@ -1,0 +1,54 @@
+/* The encodings of a page's values. */
+#pragma once
+
+#include "catalog/parquet/footer.h"
+#include "catalog/parquet/runs.h"
+
+/* Numbered as in the format. */
+enum {
+    ENCODING_PLAIN = 0,
+    ENCODING_PLAIN_DICTIONARY = 2,
+    ENCODING_RLE = 3,
+    ENCODING_DELTA_BINARY_PACKED = 5,
+    ENCODING_DELTA_LENGTH_BYTE_ARRAY = 6,
+    ENCODING_DELTA_BYTE_ARRAY = 7,
+    ENCODING_RLE_DICTIONARY = 8,
+    ENCODING_BYTE_STREAM_SPLIT = 9,
+};
+
+typedef union {
+    int64_t integer; /* booleans, INT32 and INT64 */
+    double real;
+    bytes data; /* byte arrays and INT96 */
+} parquet_value;
+
+typedef struct {
+    const parquet_value *values;
+    size_t count;
+} parquet_dictionary;
+
+/* The state of DELTA_BINARY_PACKED. */
+typedef struct {
+    bytes input, widths, packed;
+    uint64_t left, per_miniblock, miniblock_count, in_miniblock;
+    uint64_t value, least_delta;
+    unsigned width;
+    bool started;
+} delta_decoder;
+
+typedef struct value_decoder {
+    /* False if the page has no further value. */
+    bool (*next)(struct value_decoder *d, parquet_value *value);
+
+    arena *arena;
+    const parquet_node *leaf;
+    parquet_dictionary dictionary;
+    bytes input, previous;
+    size_t position;
+    run_decoder runs;
+    delta_decoder deltas, prefixes;
+} value_decoder;
+
+/* False if the encoding is unknown or does not suit the leaf, or its header is malformed. */
+MUST_CHECK bool values_start(value_decoder *d, arena *a, const parquet_node *leaf, int64_t encoding,
+                             bytes input, parquet_dictionary dictionary);

@@ -1,0 +1,78 @@
+#include "catalog/store/location.h"
+
+#include "base/text.h"
+
+/* The length of `scheme:`, if the text starts with that and a slash. */
+static size_t scheme_length(const char *text)
+{
+    size_t length = 0;
+    while (is_letter(text[length]) || (length && is_digit(text[length])))
+        length++;
+    return length && text_after(text + length, ":/") ? length + 1 : 0;
+}
+
+bool location_is_absolute(const char *text)
+{
+    return *text == '/' || scheme_length(text);
+}
+
+char *location_resolve(arena *a, const char *base, const char *text)
+{
+    if (!location_is_absolute(text))
+        text = location_child(a, base, text);
+    size_t root = scheme_length(text);
+    if (root && text_after(text + root, "//"))
+        root = (size_t)(strchrnul(text + root + 2, '/') - text);
+
+    buffer normal = {.arena = a};
+    buffer_append(&normal, text, name_after(text, "file:") ? 0 : root);
+    size_t floor = normal.length;
+    for (const char *at = text + root; *at;) {
+        size_t length = strcspn(at, "/");
+        if (length == 2 && text_after(at, "..")) {
+            while (normal.length > floor && normal.data[--normal.length] != '/')
+                continue;
+        } else if (length > 1 || (length == 1 && *at != '.')) {
+            buffer_add_char(&normal, '/');
+            buffer_append(&normal, at, length);
+        }
+        at += length + (at[length] == '/');
+    }
+    buffer_add(&normal, normal.length ? "" : "/");
+    return buffer_text(&normal);
+}
+
+char *location_child(arena *a, const char *folder, const char *name)
+{
+    return CONCAT(a, folder, text_equal(folder, "/") ? "" : "/", name);
+}
+
+char *location_parent(arena *a, const char *location)
+{
+    const char *slash = strrchr(location, '/');
+    return text_slice(a, location, slash && slash > location ? (size_t)(slash - location) : 1);
+}
+
+const char *location_below(const char *location, const char *folder)
+{
+    const char *rest = text_after(location, folder);
+    return rest && *rest == '/' ? rest + 1 : NULL;
+}
+
+char *location_url(arena *a, const char *location)
+{
+    return CONCAT(a, *location == '/' ? "file:" : "", location);
+}
+
+char *location_from_uri(arena *a, const char *base, const char *uri)
+{
+    buffer decoded = {.arena = a};
+    buffer_add(&decoded, location_is_absolute(uri) ? "" : location_child(a, base, ""));
+    for (; *uri; uri++) {
+        bool escaped = *uri == '%' && hex_value(uri[1]) >= 0 && hex_value(uri[2]) >= 0;
+        buffer_add_char(&decoded,
+                        (char)(escaped ? hex_value(uri[1]) * 16 + hex_value(uri[2]) : *uri));
+        uri += escaped ? 2 : 0;
+    }
+    return location_resolve(a, base, buffer_text(&decoded));
+}

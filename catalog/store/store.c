@@ -1,0 +1,69 @@
+#include "catalog/store/store.h"
+
+#include "base/text.h"
+
+typedef struct {
+    const char *prefix;
+    const store_methods *methods;
+    void *state;
+} mount;
+
+struct storage {
+    arena *arena;
+    list mounts;
+};
+
+storage *storage_new(arena *a)
+{
+    storage *s = MAKE(a, storage, .arena = a);
+    storage_mount(s, "memory:", &memory_store, memory_store_new(a));
+    storage_mount(s, "/", &local_store, NULL);
+    return s;
+}
+
+void storage_mount(storage *s, const char *prefix, const store_methods *methods, void *state)
+{
+    list_insert(s->arena, &s->mounts, 0, MAKE(s->arena, mount, prefix, methods, state));
+}
+
+static const mount *mount_for(context *cx, const storage *s, const char *location)
+{
+    FOR_EACH (const mount, m, s->mounts)
+        if (text_after(location, m->prefix))
+            return m;
+    return NULL_AFTER(fail(cx, "NOT_EXECUTABLE_HERE", "there is no store for %s", location) ||
+                      hint(cx, "Tables must lie on a local or mounted file system."));
+}
+
+bool store_stat(context *cx, storage *s, const char *location, file_info *info)
+{
+    const mount *m = mount_for(cx, s, location);
+    *info = (file_info){0};
+    return m && m->methods->stat(cx, m->state, location, info);
+}
+
+bool store_read(context *cx, storage *s, const char *location, int64_t offset, size_t length,
+                buffer *out)
+{
+    const mount *m = mount_for(cx, s, location);
+    return m && m->methods->read(cx, m->state, location, offset, length, out);
+}
+
+bool store_list(context *cx, storage *s, const char *folder, const char *after, list *entries)
+{
+    const mount *m = mount_for(cx, s, folder);
+    *entries = (list){0};
+    return m && m->methods->list(cx, m->state, folder, after, entries);
+}
+
+bool store_create(context *cx, storage *s, const char *location, bytes content, durability kept)
+{
+    const mount *m = mount_for(cx, s, location);
+    return m && m->methods->create(cx, m->state, location, content, kept);
+}
+
+bool store_delete(context *cx, storage *s, const char *location)
+{
+    const mount *m = mount_for(cx, s, location);
+    return m && m->methods->delete (cx, m->state, location);
+}

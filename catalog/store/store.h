@@ -1,0 +1,59 @@
+/* Files, wherever they lie. The location's scheme chooses the store. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/context.h"
+#include "base/list.h"
+#include "catalog/store/location.h"
+
+/* The two failures that callers tell apart. */
+#define STORE_MISSING "PATH_NOT_FOUND"
+#define STORE_TAKEN "PATH_ALREADY_EXISTS"
+
+typedef struct {
+    bool exists, is_folder;
+    int64_t size, modified_millis;
+} file_info;
+
+typedef struct {
+    const char *name;
+    bool is_folder; /* a link is not, wherever it points */
+} folder_entry;
+
+typedef enum {
+    DURABLE,    /* survives a power cut once the call returns */
+    EXPENDABLE, /* may then be missing or empty */
+} durability;
+
+typedef struct storage storage;
+
+storage *storage_new(arena *a);
+
+MUST_CHECK bool store_stat(context *cx, storage *s, const char *location, file_info *info);
+/* Appends `length` bytes from `offset`, or as many as there are. */
+MUST_CHECK bool store_read(context *cx, storage *s, const char *location, int64_t offset,
+                           size_t length, buffer *out);
+/* The entries that sort after `after`, in no order. A missing folder has none. */
+MUST_CHECK bool store_list(context *cx, storage *s, const char *folder, const char *after,
+                           list *entries);
+/* Creates the file, and its folders, unless it exists. Readers see all of it or nothing. */
+MUST_CHECK bool store_create(context *cx, storage *s, const char *location, bytes content,
+                             durability kept);
+/* Deletes a file or a link; or a folder, if it is empty. What is missing is no failure. */
+MUST_CHECK bool store_delete(context *cx, storage *s, const char *location);
+
+/* What a store implements. `state` is its own. */
+typedef struct {
+    bool (*stat)(context *cx, void *state, const char *location, file_info *info);
+    bool (*read)(context *cx, void *state, const char *location, int64_t offset, size_t length,
+                 buffer *out);
+    bool (*list)(context *cx, void *state, const char *folder, const char *after, list *entries);
+    bool (*create)(context *cx, void *state, const char *location, bytes content, durability kept);
+    bool (*delete)(context *cx, void *state, const char *location);
+} store_methods;
+
+/* Serves the locations that start with `prefix` from here on, ahead of earlier stores. */
+void storage_mount(storage *s, const char *prefix, const store_methods *methods, void *state);
+
+extern const store_methods local_store, memory_store;
+void *memory_store_new(arena *a);
