@@ -3,11 +3,13 @@
 #include "grammar/automaton.h"
 
 /* The search gives up after this many steps, which keeps it linear in the statement's length. */
-enum { STEPS_PER_LEXEME = 4, SPARE_STEPS = 50000 };
+enum { STEPS_PER_LEXEME = 8, SPARE_STEPS = 50000 };
+enum { VISITS_PER_LEXEME = 4 };
 
 struct parser_frame {
     const parser_frame *below;
     int state;
+    uint64_t hash; /* of the whole stack */
 };
 
 /* A place where the alternative has not been tried yet. */
@@ -17,13 +19,41 @@ typedef struct choice {
     const parser_frame *stack;
 } choice;
 
+/*
+ * Readings that differ in one word, such as NULL as a keyword and as a name, soon have the same
+ * stack again. Remembering that it led nowhere keeps their number from doubling with each word.
+ */
+typedef struct {
+    uint64_t *hashes; /* a newer one may push an older one out */
+    size_t capacity;
+} visits;
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash + value + 1) * 0x9E3779B97F4A7C15;
+    return hash ^ hash >> 32;
+}
+
+static bool is_first_visit(visits *v, size_t position, const parser_frame *stack)
+{
+    uint64_t hash = mix(stack->hash, position), *slot = &v->hashes[hash % v->capacity];
+    TRY(*slot != hash);
+    *slot = hash;
+    return true;
+}
+
+static const parser_frame *push(arena *a, const parser_frame *stack, int state)
+{
+    return MAKE(a, parser_frame, stack, state, mix(stack->hash, (uint64_t)state));
+}
+
 /* The stack after `terminal`, or NULL if it cannot come next. */
 static const parser_frame *advance(arena *a, const parser_frame *stack, int terminal)
 {
     for (;;) {
         automaton_action action = automaton_act(stack->state, terminal);
         if (action.kind == ACT_SHIFT)
-            return MAKE(a, parser_frame, stack, action.target);
+            return push(a, stack, action.target);
         if (action.kind == ACT_FAIL)
             return NULL;
         while (action.pop-- > 0)
@@ -31,7 +61,7 @@ static const parser_frame *advance(arena *a, const parser_frame *stack, int term
         int state = automaton_goto(stack->state, action.target);
         if (automaton_accepts(state))
             return stack;
-        stack = MAKE(a, parser_frame, stack, state);
+        stack = push(a, stack, state);
     }
 }
 
@@ -48,6 +78,8 @@ bool reading_settle(arena *a, lexeme *lexemes, dead_end *furthest)
     uint16_t *chosen = NEW_ARRAY(a, uint16_t, count);
     const parser_frame *stack = NEW(a, parser_frame);
     const choice *untried = NULL;
+    size_t capacity = count * VISITS_PER_LEXEME;
+    visits seen = {NEW_ARRAY(a, uint64_t, capacity), capacity};
     *furthest = (dead_end){lexemes, stack};
 
     size_t position = 0, steps_left = count * STEPS_PER_LEXEME + SPARE_STEPS;
@@ -55,9 +87,10 @@ bool reading_settle(arena *a, lexeme *lexemes, dead_end *furthest)
         const lexeme *next = &lexemes[position];
         if (next > furthest->lexeme)
             *furthest = (dead_end){next, stack};
-        if (next->alternative)
+        bool is_new = is_first_visit(&seen, position, stack);
+        if (is_new && next->alternative)
             untried = MAKE(a, choice, untried, position, stack);
-        stack = advance(a, stack, chosen[position] = next->terminal);
+        stack = is_new ? advance(a, stack, chosen[position] = next->terminal) : NULL;
         for (; !stack; untried = untried->earlier) {
             TRY(untried);
             position = untried->position;
