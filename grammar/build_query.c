@@ -3,15 +3,19 @@
 #include "grammar/builder.h"
 #include "grammar/grammar.h"
 
+enum { LONGEST_PLAIN_CHAIN = 100 };
+
 #define EXPR(kind, from, ...) expression(b, AST_##kind, from, &(ast_expr){__VA_ARGS__})
 
 /* Were these aliases, `DELETE FROM t WHERE` would be complete, and delete every row. */
 const char *bare_alias(builder *b, const lexeme *alias)
 {
     const char *word = value_of(b, alias);
+    bool ends_item = alias[1].terminal == TK_COMMA || alias[1].terminal == TK_FROM;
     if (alias->kind == TOKEN_WORD &&
-        name_among(word, "AND AS CROSS EXCEPT FROM FULL HAVING INNER INTERSECT JOIN LEFT NATURAL "
-                         "ON OR RIGHT SELECT UNION USING WHERE"))
+        (name_among(word, "AND AS EXCEPT FROM HAVING INTERSECT JOIN ON OR SELECT UNION USING "
+                          "WHERE") ||
+         (!ends_item && name_among(word, "CROSS FULL INNER LEFT NATURAL RIGHT"))))
         refuse(b, alias->span, "PARSE_SYNTAX_ERROR", "syntax error: what follows %s is incomplete",
                word);
     return word;
@@ -32,13 +36,44 @@ ast_query *select_all(builder *b, ast_relation *from)
     return query(b, AST_SELECT, from->node.span, &(ast_query){.items = items, .from = from});
 }
 
+/*
+ * Generated SQL joins thousands of terms with OR or UNION ALL. Once such a chain is deep, terms go
+ * into its right side until that is as deep as its left, so that the depth stops growing.
+ */
+static bool has_room_on_right(const ast_node *chain, const ast_node *left, const ast_node *right)
+{
+    return chain->depth > LONGEST_PLAIN_CHAIN && right->depth < left->depth;
+}
+
+static ast_query *chain_queries(builder *b, ast_query *left, const char *op, ast_query *right)
+{
+    span start = left->node.span;
+    if (left->node.kind == AST_SET_OPERATION && text_after(op, "UNION") &&
+        text_equal(left->op, op) &&
+        has_room_on_right(&left->node, &left->left->node, &left->right->node)) {
+        right = chain_queries(b, left->right, op, right);
+        left = left->left;
+    }
+    return query(b, AST_SET_OPERATION, start, &(ast_query){.left = left, .op = op, .right = right});
+}
+
+static ast_expr *chain_operands(builder *b, ast_expr *left, const char *op, ast_expr *right)
+{
+    span start = left->node.span;
+    if (left->node.kind == AST_INFIX && text_equal(left->op, op) && name_among(op, "AND OR") &&
+        has_room_on_right(&left->node, &left->left->node, &left->right->node)) {
+        right = chain_operands(b, left->right, op, right);
+        left = left->left;
+    }
+    return EXPR(INFIX, start, .left = left, .op = op, .right = right);
+}
+
 ast_query *set_operation(builder *b, ast_query *left, const char *op, const lexeme *quantifier,
                          ast_query *right)
 {
     if (quantifier && quantifier->terminal == TK_ALL)
         op = CONCAT(b->cx->arena, op, " ALL");
-    return query(b, AST_SET_OPERATION, left->node.span,
-                 &(ast_query){.left = left, .op = op, .right = right});
+    return chain_queries(b, left, op, right);
 }
 
 ast_query *query_tail(builder *b, list order_by, list distribute_by, ast_expr *limit,
@@ -82,7 +117,7 @@ ast_expr *infix(builder *b, ast_expr *left, const lexeme *op, ast_expr *right)
     for (size_t i = 0; i < COUNT_OF(synonyms); i++)
         if (text_equal(spelling, synonyms[i][0]))
             spelling = synonyms[i][1];
-    return EXPR(INFIX, left->node.span, .left = left, .op = spelling, .right = right);
+    return chain_operands(b, left, spelling, right);
 }
 
 ast_expr *predicate(builder *b, ast_expr *subject, ast_expr *test, bool negated)

@@ -32,8 +32,9 @@ void once(builder *b, const lexeme *word, const void *earlier)
 
 void keep_clause(builder *b, const lexeme *first)
 {
-    const char *earlier = b->statement->text, *text = text_from(b, first->span);
-    b->statement->text = earlier ? CONCAT(b->cx->arena, earlier, " ", text) : text;
+    buffer_add(&b->kept_clauses, b->kept_clauses.length ? " " : "");
+    buffer_add(&b->kept_clauses, text_from(b, first->span));
+    b->statement->text = buffer_text(&b->kept_clauses);
 }
 
 void add_column_option(builder *b, ast_column *to, const ast_column *option, const char *repeated)

@@ -13,6 +13,7 @@ typedef struct {
     const lexeme *next; /* in an action: the lexeme after the rule's last */
     ast_statement *statement;
     ast_expr *expression;
+    buffer kept_clauses;
     enum { PARSE_GOING, PARSE_DONE, PARSE_STUCK, PARSE_REFUSED } outcome;
 } builder;
 

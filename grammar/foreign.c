@@ -3,11 +3,14 @@
 #include "base/text.h"
 
 /*
- * A pattern is a row of steps. A step is a word or one of several, as in A|B; `_` is a dotted
- * name, and `...` any tokens. A step that ends in `?` may be left out.
+ * A pattern is a row of steps. A step is a token or one of several, as in A|B; `_` is a dotted
+ * name, `'` a string, and `...` any tokens. A step that ends in `?` may be left out. A pattern that
+ * starts with `~` may match anywhere in the statement.
  */
 #define CREATE "CREATE OR? REPLACE|REFRESH? TEMPORARY|TEMP|PRIVATE? "
 #define MANAGE "CREATE|ALTER|DROP|DESCRIBE|DESC|REFRESH OR? REPLACE? TEMPORARY|TEMP? "
+#define TEMPORARY_VIEW "CREATE OR? REPLACE? GLOBAL? TEMPORARY|TEMP VIEW _ "
+#define INSERT "INSERT INTO|OVERWRITE TABLE? _ "
 #define ALTER_TABLE "ALTER TABLE _ "
 
 static const struct {
@@ -28,20 +31,29 @@ static const struct {
     {MANAGE "FOREIGN CATALOG|SCHEMA|TABLE", "a foreign catalog", true},
     {CREATE "STREAMING|INCREMENTAL? LIVE TABLE|VIEW", "a pipeline's table", true},
     {CREATE "MATERIALIZED|STREAMING TABLE|VIEW", "a pipeline's table", true},
+    {"CREATE TEMPORARY|TEMP? VIEW _ ( CONSTRAINT _ EXPECT", "a pipeline's table", true},
+    {"AUTO CDC INTO", "a pipeline's flow", true},
     {"CREATE FLOW", "a pipeline's flow", true},
     {"APPLY CHANGES INTO", "a pipeline's flow", true},
     {"CREATE|REMOVE WIDGET", "a notebook's widget", true},
-    {"CREATE OR? REPLACE? TEMPORARY|TEMP TABLE", "a temporary table", true},
-    {"CREATE OR? REPLACE? GLOBAL? TEMPORARY|TEMP VIEW ... USING _", "a view of files", false},
+    {"CREATE|DROP OR? REPLACE? TEMPORARY|TEMP TABLE", "a temporary table", true},
+    {TEMPORARY_VIEW "USING _", "a view of files", false},
+    {TEMPORARY_VIEW "( ... ) USING _", "a view of files", false},
     {"CREATE OR? REPLACE? VIEW ... WITH METRICS", "a metric view", true},
     {"CREATE CATALOG ... USING SHARE", "a shared catalog", true},
+    {"CREATE|ALTER CATALOG ... OPTIONS|RENAME|RETAIN", "this option of a catalog", true},
+    {"CREATE SCHEMA|DATABASE|CATALOG ... DEFAULT COLLATION", "a default collation", true},
+    {"CREATE EXTERNAL? TABLE ... SKEWED BY", "a Hive table", false},
+    {"CREATE INDEX ... USING|OPTIONS", "this kind of index", false},
     {"CREATE EXTERNAL? TABLE ... ROW FORMAT", "a Hive table", false},
     {"CREATE EXTERNAL? TABLE ... STORED AS INPUTFORMAT", "a Hive table", false},
     {"CREATE ... LOCATION ... WITH ... CREDENTIAL", "a storage credential", true},
     {ALTER_TABLE "SET|DROP ROW FILTER", "a row filter", true},
     {ALTER_TABLE "ALTER|CHANGE COLUMN? _ SET|DROP MASK", "a column mask", true},
-    {ALTER_TABLE "SET|UNSET MANAGED|SERDE|SERDEPROPERTIES", "changing how a table is stored",
-     false},
+    {ALTER_TABLE "SET|UNSET MANAGED|EXTERNAL|SERDE|SERDEPROPERTIES",
+     "changing how a table is stored", false},
+    {ALTER_TABLE "PARTITION ( ... SET LOCATION|SERDE|SERDEPROPERTIES",
+     "changing how a partition is stored", false},
     {ALTER_TABLE "RECOVER PARTITIONS", "recovering partitions", false},
     {"ALTER TABLE|SCHEMA|DATABASE|CATALOG _ ENABLE|DISABLE|INHERIT PREDICTIVE OPTIMIZATION",
      "predictive optimization", true},
@@ -60,10 +72,14 @@ static const struct {
     {"DROP INDEX", "dropping an index", false},
     {"EXECUTE IMMEDIATE", "EXECUTE IMMEDIATE", false},
     {"CALL _", "calling a procedure", false},
+    {"SET ( ... =", "setting a variable", true},
+    {"BEGIN|START TRANSACTION|WORK", "a transaction", true},
+    {"COMMIT|ROLLBACK", "a transaction", true},
     {"BEGIN ... END", "a block of statements", false},
+    {"_ : BEGIN ... END", "a block of statements", false},
 
     {"EXPLAIN", "EXPLAIN", false},
-    {"ANALYZE TABLE|TABLES ... COMPUTE ... STATISTICS", "ANALYZE", false},
+    {"ANALYZE TABLE|TABLES ... COMPUTE ... STATISTICS|METRICS", "ANALYZE", false},
     {"CACHE|UNCACHE|CLEAR LAZY? TABLE|SELECT|CACHE", "caching", false},
     {"REFRESH", "REFRESH", false},
     {"MSCK|FSCK? REPAIR TABLE", "REPAIR TABLE", false},
@@ -74,19 +90,39 @@ static const struct {
     {"COPY INTO", "COPY INTO", true},
     {"LOAD DATA", "LOAD DATA", false},
     {"INSERT OVERWRITE LOCAL? DIRECTORY", "writing to a directory", false},
+    {INSERT "PARTITION ( ... ) IF NOT EXISTS", "this kind of INSERT", false},
     {"INSERT ... REPLACE ON|USING", "this kind of INSERT", true},
     {"INSERT WITH SCHEMA EVOLUTION", "this kind of INSERT", true},
     {"UNDROP TABLE|MATERIALIZED", "UNDROP", true},
-    {"SYNC TABLE|SCHEMA", "SYNC", true},
+    {"SYNC AS? EXTERNAL? TABLE|SCHEMA", "SYNC", true},
     {"ADD|LIST JAR|JARS|FILE|FILES|ARCHIVE|ARCHIVES", "managing resources", false},
-    {"FROM ... SELECT|INSERT", "a query that starts with FROM", false},
+    {"LIST|PUT|GET|REMOVE '", "managing files", true},
     {"DESCRIBE|DESC QUERY|SELECT|WITH|VALUES", "describing a query", false},
     {"DESCRIBE|DESC ... AS JSON", "describing as JSON", false},
-    {"DESCRIBE|DESC ... PARTITION", "describing a partition", false},
+    {"DESCRIBE|DESC ... PARTITION (", "describing a partition", false},
     {"SHOW ALL|USER|SYSTEM|STORAGE|EXTERNAL|TABLE|TABLES? "
      "FUNCTIONS|PARTITIONS|GRANT|GRANTS|VOLUMES|SHARES|RECIPIENTS|PROVIDERS|CONNECTIONS|LOCATIONS|"
      "CREDENTIALS|GROUPS|USERS|PROCEDURES|POLICIES|EXTENDED|DROPPED",
      "this kind of SHOW", false},
+    {"SHOW ALL IN SHARE", "this kind of SHOW", true},
+    {"SHOW CREATE TABLE _ AS SERDE", "this kind of SHOW", false},
+
+    {"FROM", "a query that starts with FROM", false},
+    {"CREATE|ALTER ... AS FROM", "a query that starts with FROM", false},
+    {INSERT "FROM", "a query that starts with FROM", false},
+    {"~ (|UNION|ALL FROM _", "a query that starts with FROM", false},
+    {"~ ( DESCRIBE|DESC HISTORY|DETAIL _", "DESCRIBE inside a query", true},
+    {"~ FROM|JOIN|USING STREAM _", "reading a stream", true},
+    {"~ FROM|JOIN|USING|CLONE _ @", "time travel with @", true},
+    {"~ FROM|JOIN|INTO|TABLE _ WITH ( '", "options for a table", false},
+    {"~ (|,|=> TABLE (", "a table as an argument", false},
+    {"~ (|,|=> TABLE _ PARTITION|DISTRIBUTE|WITH", "a table as an argument", false},
+    {"~ => TABLE _", "a table as an argument", false},
+    {"~ MAX RECURSION LEVEL", "a limit on recursion", true},
+    {"~ MATCH_RECOGNIZE (", "MATCH_RECOGNIZE", true},
+    {"~ SELECT|,|(|=|<|> TIME '", "a TIME literal", true},
+    {"... ORDER BY ... WINDOW _ AS", "WINDOW after ORDER BY", false},
+    {"... TRANSFORM ( ... USING '", "a script that transforms rows", false},
 };
 
 static bool is_name(const token *t)
@@ -102,11 +138,23 @@ static const token *after_name(const token *t)
     return t + 1;
 }
 
+static const token *after_constant_identifier(const char *text, const token *t)
+{
+    TRY(token_is_word(text, *t, "IDENTIFIER") && (++t)->kind == TOKEN_OPEN);
+    do
+        TRY((++t)->kind == TOKEN_STRING);
+    while ((++t)->kind == TOKEN_CONCAT);
+    return t->kind == TOKEN_CLOSE ? t + 1 : NULL;
+}
+
 static const token *after_step(const char *text, const token *t, const char *step)
 {
-    if (*step == '_')
-        return after_name(t);
-    TRY(t->kind == TOKEN_WORD);
+    if (*step == '_') {
+        const token *after = after_constant_identifier(text, t);
+        return after ? after : after_name(t);
+    }
+    if (*step == '\'')
+        return t->kind == TOKEN_STRING ? t + 1 : NULL;
     size_t length = t->span.end - t->span.start;
     for (;; step++) {
         size_t option = strcspn(step, "|? ");
@@ -136,12 +184,24 @@ static const token *after_pattern(const char *text, const token *t, const char *
     return t;
 }
 
-/* Things that may stand anywhere in a statement. */
+static bool matches(const piece *p, const char *pattern)
+{
+    const char *floating = text_after(pattern, "~ ");
+    if (!floating)
+        return after_pattern(p->text, p->tokens, pattern);
+    for (const token *t = p->tokens; t->kind != TOKEN_END; t++)
+        if (after_pattern(p->text, t, floating))
+            return true;
+    return false;
+}
+
+/* Things that may stand anywhere in a statement, and that no pattern can describe. */
 static const char *foreign_part(const piece *p)
 {
     for (const token *t = p->tokens; t->kind != TOKEN_END; t++) {
         if (token_is_word(p->text, *t, "IDENTIFIER") && t[1].kind == TOKEN_OPEN &&
-            t[2].kind != TOKEN_CLOSE && t[2].kind != TOKEN_END && t[3].kind != TOKEN_WORD)
+            !after_constant_identifier(p->text, t) && t[2].kind != TOKEN_CLOSE &&
+            t[2].kind != TOKEN_END && t[3].kind != TOKEN_WORD)
             return "a name that is computed while the script runs";
         if (t->kind == TOKEN_SEMICOLON)
             return "a block of statements";
@@ -164,7 +224,7 @@ ast_statement *foreign_statement(arena *a, const piece *p)
     TRY(is_whole(p));
     ast_statement s = {.node = {AST_FOREIGN, .span = p->span}, .addition_span = p->tokens->span};
     for (size_t i = 0; i < COUNT_OF(foreign_statements) && !s.word; i++) {
-        if (!after_pattern(p->text, p->tokens, foreign_statements[i].pattern))
+        if (!matches(p, foreign_statements[i].pattern))
             continue;
         s.word = foreign_statements[i].description;
         s.addition = foreign_statements[i].databricks_only ? s.word : NULL;
@@ -182,7 +242,7 @@ ast_name *apparent_subject(arena *a, const piece *p)
                                    "TEMPORARY|TEMP|EXTERNAL|PRIVATE? MATERIALIZED|STREAMING? LIVE? "
                                    "TABLE|VIEW IF? NOT? EXISTS?");
     const token *end = t ? after_name(t) : NULL;
-    TRY(end && end->kind != TOKEN_DOT);
+    TRY(end && end->kind != TOKEN_DOT && !token_is_word(p->text, *t, "IDENTIFIER"));
     ast_name *name = MAKE(a, ast_name, .node.span = span_over(t->span, end[-1].span));
     for (; t < end; t += 2)
         list_push(a, &name->parts, token_value(a, p->text, *t));

@@ -151,7 +151,7 @@ table_or_path ::= STRING(X). { S->table = path_table(b, X); }
 
 %type type {ast_type *}
 type(A) ::= plain_type(A). [GREEDY]
-type(A) ::= plain_type(A) COLLATE ident(X). { A->collation = value_of(b, X); }
+type(A) ::= plain_type(A) COLLATE name(N). [GREEDY] { A->collation = list_last(N->parts); }
 type(A) ::= ARRAY(X) LT type(T) GT. { A = TYPE(ARRAY_TYPE, X->span, .element = T); }
 type(A) ::= MAP(X) LT type(K) COMMA type(V) GT. { A = TYPE(MAP_TYPE, X->span, .key = K, .value = V); }
 type(A) ::= STRUCT(X) LT fields(L) GT. { A = TYPE(STRUCT_TYPE, X->span, .fields = L); }
@@ -166,6 +166,7 @@ plain_type(A) ::= ID(X) LP sizes(L) RP. { A = TYPE(NAMED_TYPE, X->span, .name = 
 
 %type sizes {list}
 sizes(A) ::= INTEGER(X). { A = ONE(value_of(b, X)); }
+sizes(A) ::= ANY(X). { A = ONE(upper(b, X)); }
 sizes(A) ::= sizes(A) COMMA INTEGER(X). { PUSH(A, value_of(b, X)); }
 
 %type units {const char *}
@@ -310,7 +311,7 @@ property_key(A) ::= dotted_key(N). { A = CLAUSE(PROPERTY, AT(N), .key = text_joi
 %type dotted_key {ast_name *}
 dotted_key(A) ::= ident(X). { A = name(b, NULL, X); }
 dotted_key(A) ::= dotted_key(N) DOT ident(X). { A = name(b, N, X); }
-dotted_key(A) ::= dotted_key(N) DOT INTEGER(X). { A = name(b, N, X); addition(b, X->span, "a number in a property's key"); }
+dotted_key(A) ::= dotted_key(N) DOT INTEGER|DECIMAL(X). { A = name(b, N, X); addition(b, X->span, "a number in a property's key"); }
 
 %type property_value {const char *}
 property_value(A) ::= STRING|INTEGER|DECIMAL(X). { A = value_of(b, X); }
@@ -329,9 +330,11 @@ statement ::= create_table table table_shape table_clauses table_query. { IS(CRE
 
 create ::= CREATE.
 create ::= CREATE OR REPLACE. { S->replace = true; }
-create_table ::= create TABLE if_not_exists.
-create_table ::= create EXTERNAL TABLE if_not_exists. { S->external = true; }
+create_table ::= CREATE external TABLE if_not_exists.
+create_table ::= CREATE OR REPLACE external TABLE. { S->replace = true; }
 create_table ::= REPLACE TABLE. { S->replace = S->must_exist = true; }
+external ::= .
+external ::= EXTERNAL. { S->external = true; }
 
 table_shape ::= .
 table_shape ::= LP table_elements RP.
@@ -369,7 +372,7 @@ sorted ::= SORTED BY LP sort_keys RP.
 
 table_query ::= .
 table_query ::= AS query(Q). { S->query = Q; }
-table_query ::= select(Q) query_tail(T). { S->query = with_tail(b, Q, T); }
+table_query ::= query(Q). { S->query = Q; }
 
 %type partitioning {list}
 partitioning(A) ::= partition_field(P). { A = ONE(P); }
@@ -387,6 +390,7 @@ clustering(A) ::= CLUSTER(X) BY NONE. { A = CLAUSE(CLUSTERING, X->span, .word = 
 clustering(A) ::= CLUSTER(X) BY AUTO(Y). { A = CLAUSE(CLUSTERING, X->span, .word = "AUTO"); addition(b, Y->span, "CLUSTER BY AUTO"); }
 
 statement ::= DROP TABLE if_exists table purge. { IS(DROP_TABLE); }
+statement ::= DROP TABLE if_exists table FORCE(X). { IS(DROP_TABLE); addition(b, X->span, "FORCE"); }
 purge ::= .
 purge ::= PURGE.
 
@@ -407,7 +411,7 @@ view_clause ::= WITH(X) SCHEMA BINDING|COMPENSATION|EVOLUTION. { keep_clause(b, 
 view_clause ::= WITH(X) SCHEMA TYPE EVOLUTION. { keep_clause(b, X); }
 view_clause ::= DEFAULT(X) COLLATION ident. { keep_clause(b, X); }
 
-statement ::= ALTER VIEW table AS query(Q). { IS(ALTER_VIEW); S->query = Q; }
+statement ::= ALTER VIEW table as query(Q). { IS(ALTER_VIEW); S->query = Q; }
 statement ::= DROP VIEW if_exists table. { IS(DROP_VIEW); }
 
 statement ::= CREATE INDEX if_not_exists ident(X) ON table_word table names_in_parens(L). {
@@ -434,6 +438,7 @@ drop_behaviour ::= CASCADE. { S->cascade = true; }
 
 statement ::= ALTER TABLE table table_action. { S->object = "TABLE"; }
 statement ::= ALTER VIEW table relation_action. { S->object = "VIEW"; }
+statement ::= ALTER VIEW table ALTER column_word name(N) tags. { S->object = "VIEW"; S->path = N; }
 statement ::= ALTER namespace table object_action.
 
 table_action ::= relation_action.
@@ -480,11 +485,13 @@ partition_values ::= partition_values COMMA partition_value.
 partition_value ::= name(N). { PUSH(S->assignments, CLAUSE(ASSIGNMENT, AT(N), .path = N)); }
 partition_value ::= assignment(C). { PUSH(S->assignments, C); }
 
-table_action ::= alter_column column_changes. { IS(ALTER_COLUMNS); }
-table_action ::= alter_column name(N) tags. { S->path = N; }
-table_action ::= alter_column name(N) restated_column(C). { IS(ALTER_COLUMNS); S->path = N; S->columns = ONE(C); }
-alter_column ::= ALTER|CHANGE.
-alter_column ::= ALTER|CHANGE COLUMN.
+table_action ::= ALTER column_word column_action.
+table_action ::= CHANGE column_word column_action.
+table_action ::= CHANGE column_word name(N) restated_column(C). { IS(ALTER_COLUMNS); S->path = N; S->columns = ONE(C); }
+column_action ::= column_changes. { IS(ALTER_COLUMNS); }
+column_action ::= name(N) tags. { S->path = N; }
+column_word ::= .
+column_word ::= COLUMN.
 column_changes ::= named_change.
 column_changes ::= column_changes COMMA named_change.
 named_change ::= name(N) column_change(C). { C->name = N; PUSH(S->columns, C); }
@@ -882,7 +889,9 @@ primary(A) ::= name(N) DOT STAR except(L). { A = EXPR(STAR, AT(N), .name = N, .n
 primary(A) ::= primary(P) DOT ident(X). { A = field_of(b, P, X); }
 primary(A) ::= primary(P) LBRACKET expr(I) RBRACKET. { A = EXPR(SUBSCRIPT, AT(P), .left = P, .right = I); }
 primary(A) ::= primary(P) JSON_PATH(X). { A = json_path(b, P, X); }
-primary(A) ::= primary(P) DOUBLE_COLON type(T). { A = EXPR(CAST, AT(P), .op = "CAST", .left = P, .type = T); }
+primary(A) ::= primary(P) DOUBLE_COLON(X) type(T). {
+    A = EXPR(CAST, AT(P), .op = b->text[X->span.start] == '?' ? "TRY_CAST" : "CAST", .left = P, .type = T);
+}
 primary(A) ::= primary(P) COLLATE ident(X). { A = EXPR(COLLATE, AT(P), .left = P, .name = name(b, NULL, X)); }
 primary(A) ::= CAST|TRY_CAST(X) LP expr(E) AS type(T) RP. { A = EXPR(CAST, X->span, .op = upper(b, X), .left = E, .type = T); }
 primary(A) ::= CASE(X) whens(L) otherwise(E) END. { A = EXPR(CASE, X->span, .arguments = L, .right = E); }

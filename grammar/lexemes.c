@@ -46,10 +46,12 @@ enum { NO_TERMINAL = TK_GREEDY };
 typedef struct {
     context *cx;
     const char *text;
-    const token *at;
+    const token *tokens, *at;
+    const token **closers; /* by position: the partner of an opening parenthesis, or NULL */
     lexeme *all;
     size_t count, capacity;
-    int open_types; /* how many ARRAY<, MAP< and STRUCT< wait for their > */
+    int open_types;        /* how many ARRAY<, MAP< and STRUCT< wait for their > */
+    bool may_list_columns; /* in CREATE, until a query or the first parenthesis */
 } classifier;
 
 static lexeme *append(classifier *c, uint16_t terminal, token_kind kind, span where)
@@ -87,25 +89,36 @@ static bool is_name(const token *t)
     return t->kind == TOKEN_WORD || t->kind == TOKEN_QUOTED_NAME;
 }
 
-static bool starts_query(const classifier *c, const token *t)
+/* While a parenthesis is open, its slot holds the one around it. */
+static const token **match_parentheses(arena *a, const piece *p)
 {
-    while (t->kind == TOKEN_OPEN)
-        t++;
-    return t->kind == TOKEN_WORD && strchr("swvt", ascii_lower(c->text[t->span.start])) &&
-           is_any_word(c, t, "SELECT WITH VALUES TABLE");
+    const token **closers = NEW_ARRAY(a, const token *, p->token_count + 1), *open = NULL;
+    for (const token *t = p->tokens; t->kind != TOKEN_END || open; t += t->kind != TOKEN_END) {
+        if (t->kind == TOKEN_OPEN) {
+            closers[t - p->tokens] = open;
+            open = t;
+        } else if (open && (t->kind == TOKEN_CLOSE || t->kind == TOKEN_END)) {
+            const token **slot = &closers[open - p->tokens];
+            open = *slot;
+            *slot = t->kind == TOKEN_CLOSE ? t : NULL;
+        }
+    }
+    return closers;
 }
 
-/* The parenthesis that closes the one at `open`, if one of `words` stands between them. */
+static const token *closer_of(const classifier *c, const token *open)
+{
+    return c->closers[open - c->tokens];
+}
+
+/* The parenthesis that closes the one at `open`, if one of `words` stands directly inside. */
 static const token *group_with(const classifier *c, const token *open, const char *words)
 {
-    bool found = false;
-    TRY(open->kind == TOKEN_OPEN);
-    for (int depth = 0; open->kind != TOKEN_END; open++) {
-        depth += (open->kind == TOKEN_OPEN) - (open->kind == TOKEN_CLOSE);
-        found |= is_any_word(c, open, words);
-        if (depth == 0)
-            return found ? open : NULL;
-    }
+    const token *close = closer_of(c, open);
+    TRY(close);
+    for (const token *t = open + 1; t < close; t = (closer_of(c, t) ? closer_of(c, t) : t) + 1)
+        if (is_any_word(c, t, words))
+            return close;
     return NULL;
 }
 
@@ -158,6 +171,7 @@ static void take_keyword(classifier *c, uint16_t terminal)
 {
     const token *next = c->at + 1;
     uint16_t alternative = TK_ID;
+    c->may_list_columns &= terminal != TK_AS && terminal != TK_SELECT;
     if (terminal == TK_NOT && is_any_word(c, next, "BETWEEN IN LIKE ILIKE RLIKE REGEXP ENFORCED")) {
         alternative = terminal;
         terminal = is_any_word(c, next, "ENFORCED") ? TK_NOT_KEY_OPTION : TK_NOT_PREDICATE;
@@ -166,6 +180,11 @@ static void take_keyword(classifier *c, uint16_t terminal)
         terminal = TK_EXCEPT_COLUMNS;
     } else if (terminal == TK_ARRAY || terminal == TK_MAP || terminal == TK_STRUCT) {
         c->open_types += next->kind == TOKEN_LESS;
+    } else if ((terminal == TK_SUBSTRING || terminal == TK_TRIM || terminal == TK_POSITION) &&
+               closer_of(c, next) && !group_with(c, next, "FROM IN PLACING")) {
+        /* An ordinary call. Calls nest, so a wrong guess here would be costly. */
+        terminal = TK_ID;
+        alternative = 0;
     }
     take_through(c, c->at, terminal)->alternative = alternative;
 }
@@ -208,6 +227,7 @@ static bool take_json_path(classifier *c)
     TRY(c->count && !c->open_types);
     const lexeme *before = &c->all[c->count - 1];
     TRY(before->terminal == TK_ID || before->terminal == TK_QUOTED || before->terminal == TK_RP ||
+        before->terminal == TK_RBRACKET ||
         (before->kind == TOKEN_WORD && before->span.end == c->at->span.start));
     const token *last = end_of_json_step(c->at + 1, false);
     TRY(last);
@@ -228,12 +248,36 @@ static void take_greater(classifier *c)
     take_through(c, last, last == c->at ? TK_GT : TK_SHIFT);
 }
 
+/* Whether what follows a query in parentheses makes it part of a larger one, or is nothing. */
+static bool extends_query(const classifier *c, const token *close)
+{
+    return !close || close[1].kind == TOKEN_CLOSE || close[1].kind == TOKEN_END ||
+           is_any_word(c, close + 1,
+                       "UNION EXCEPT MINUS INTERSECT ORDER SORT CLUSTER DISTRIBUTE LIMIT OFFSET");
+}
+
+/* In ((SELECT 1) + 1) the inner parenthesis opens a query, and the outer one does not. */
 static void take_parentheses(classifier *c)
 {
-    bool before_query = starts_query(c, c->at);
-    while (c->at->kind == TOKEN_OPEN)
-        take_through(c, c->at, before_query ? TK_QUERY_LP : TK_LP)->alternative =
-            before_query ? TK_LP : 0;
+    const token *inside = c->at;
+    while (inside->kind == TOKEN_OPEN)
+        inside++;
+    const token *outermost_query = inside;
+    if (is_any_word(c, inside, "SELECT WITH VALUES TABLE"))
+        for (outermost_query--;
+             outermost_query > c->at && extends_query(c, closer_of(c, outermost_query));)
+            outermost_query--;
+
+    /* Columns are named `values` and `table`, too. */
+    bool name_first =
+        c->may_list_columns || (token_is_word(c->text, *inside, "VALUES") &&
+                                is_any_word(c, inside + 1, "AND BETWEEN IN IS LIKE NOT OR"));
+    c->may_list_columns = false;
+    while (c->at < outermost_query)
+        take_through(c, c->at, TK_LP);
+    while (c->at < inside)
+        take_through(c, c->at, name_first ? TK_LP : TK_QUERY_LP)->alternative =
+            name_first ? TK_QUERY_LP : TK_LP;
 }
 
 static bool refuse_placeholder(classifier *c, span where)
@@ -246,10 +290,26 @@ static bool refuse_placeholder(classifier *c, span where)
            hint(c->cx, "Give it one with --var %.*s=VALUE.", (int)length, name);
 }
 
+static bool check_token(classifier *c, const token *t)
+{
+    span first_character = {t->span.start, t->span.start + 1};
+    switch (t->kind) {
+    case TOKEN_PLACEHOLDER:
+        return refuse_placeholder(c, t->span);
+    case TOKEN_UNCLOSED_COMMENT:
+        return fail_at(c->cx, first_character, "UNCLOSED_BRACKETED_COMMENT",
+                       "this comment is never closed") ||
+               hint(c->cx, "Comments nest: each /* needs its own */.");
+    case TOKEN_UNCLOSED_QUOTE:
+        return fail_at(c->cx, first_character, "PARSE_SYNTAX_ERROR", "this quote is never closed");
+    default:
+        return true;
+    }
+}
+
 static bool take_next(classifier *c)
 {
     const token *t = c->at;
-    span first_character = {t->span.start, t->span.start + 1};
     switch (t->kind) {
     case TOKEN_WORD:
         return take_word(c);
@@ -265,16 +325,8 @@ static bool take_next(classifier *c)
         if (!c->open_types && t[1].kind == TOKEN_WORD && t[1].span.start == t->span.end)
             return refuse_placeholder(c, span_over(t->span, t[1].span));
         break;
-    case TOKEN_PLACEHOLDER:
-        return refuse_placeholder(c, t->span);
-    case TOKEN_UNCLOSED_COMMENT:
-        return fail_at(c->cx, first_character, "UNCLOSED_BRACKETED_COMMENT",
-                       "this comment is never closed") ||
-               hint(c->cx, "Comments nest: each /* needs its own */.");
-    case TOKEN_UNCLOSED_QUOTE:
-        return fail_at(c->cx, first_character, "PARSE_SYNTAX_ERROR", "this quote is never closed");
     default:
-        break;
+        TRY(check_token(c, t));
     }
     take_through(c, t, terminals[t->kind] ? terminals[t->kind] : NO_TERMINAL);
     return true;
@@ -289,8 +341,7 @@ static bool take_setting(classifier *c, const token *last)
         return true;
     TRY(take_word(c));
     for (t++; t <= last; t++)
-        if (t->kind == TOKEN_PLACEHOLDER)
-            return refuse_placeholder(c, t->span);
+        TRY(check_token(c, t));
     return take_through(c, last, TK_SETTING);
 }
 
@@ -301,7 +352,13 @@ static lexeme *classify(context *cx, const piece *p, bool is_expression)
                                   "the statement is longer than %d MiB",
                                   STATEMENT_SIZE_LIMIT >> 20) ||
                           hint(cx, "Split it, or look for a quote that is never closed."));
-    classifier c = {.cx = cx, .text = p->text, .at = p->tokens, .capacity = p->token_count + 2};
+    classifier c = {cx,
+                    p->text,
+                    p->tokens,
+                    p->tokens,
+                    match_parentheses(cx->arena, p),
+                    .capacity = p->token_count + 2};
+    c.may_list_columns = is_any_word(&c, c.at, "CREATE REPLACE");
     c.all = arena_alloc(cx->arena, c.capacity * sizeof *c.all);
     if (is_expression)
         append(&c, TK_EXPRESSION_START, TOKEN_END, (span){0});

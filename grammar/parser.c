@@ -7,7 +7,7 @@
 
 static builder attempt(context *cx, const piece *p, const lexeme *lexemes)
 {
-    builder b = {.cx = cx, .text = p->text, .lexemes = lexemes};
+    builder b = {.cx = cx, .text = p->text, .lexemes = lexemes, .kept_clauses.arena = cx->arena};
     b.statement = MAKE(cx->arena, ast_statement, .node.span = p->span);
     automaton_run(&b);
     return b;
@@ -34,13 +34,21 @@ bool refuse_addition(context *cx, span where, const char *what)
            hint(cx, "This is an addition by Databricks. Use --dialect databricks to allow it.");
 }
 
+/* These end in a row of bare names, which DESCRIBE FUNCTION f and CHANGE c DROP MASK also fit. */
+static bool may_be_misread(const ast_statement *s)
+{
+    return s->path && (s->node.kind == AST_DESCRIBE || s->node.kind == AST_ALTER_COLUMNS);
+}
+
 ast_statement *parse_statement(context *cx, const piece *p, sql_dialect dialect)
 {
     builder b;
     bool parsed = build(cx, p, lexemes_of_statement(cx, p), &b);
     TRY(parsed || !(failed_with(cx, "LIMIT_EXCEEDED") || failed_with(cx, "UNBOUND_SQL_PARAMETER")));
-    ast_statement *statement = parsed ? b.statement : foreign_statement(cx->arena, p);
-    TRY(statement);
+    ast_statement *statement = parsed ? b.statement : NULL, *foreign = NULL;
+    if (!statement || may_be_misread(statement))
+        foreign = foreign_statement(cx->arena, p);
+    TRY(statement = foreign ? foreign : statement);
     if (statement->addition && dialect == DIALECT_SPARK)
         TRY(refuse_addition(cx, statement->addition_span, statement->addition));
     return statement;

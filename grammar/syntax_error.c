@@ -52,6 +52,9 @@ static const struct {
     {"NULL", "A column may be NULL unless it says NOT NULL. Remove this word."},
 };
 
+static const char COMMON_TYPES[] =
+    "BIGINT BOOLEAN DATE DECIMAL DOUBLE FLOAT INT INTEGER LONG SMALLINT STRING TIMESTAMP VARCHAR";
+
 typedef struct {
     list described; /* of text */
     list keywords;  /* of text, also those that a group speaks for */
@@ -83,6 +86,9 @@ static expectations expected_at(arena *a, const dead_end *end)
             !(spoken_for[OPERATOR] && name_among(k->word, group_keywords[OPERATOR])))
             list_push(a, &e.described, k->word);
     }
+    if (reading_could_take(a, end, TK_QUERY_LP) && !reading_could_take(a, end, TK_LP) &&
+        !reading_could_take(a, end, TK_SELECT))
+        list_push(a, &e.described, "a query in parentheses");
     if (reading_could_take(a, end, 0))
         list_insert(a, &e.described, MIN(e.described.count, (uint32_t)MOST_LISTED - 1),
                     "the end of the statement");
@@ -138,6 +144,9 @@ static const char *advice_for(arena *a, const char *text, const lexeme *first, c
     for (size_t i = 0; i < COUNT_OF(habits); i++)
         if (ends_with_words(a, text, first, at, habits[i].words))
             return habits[i].advice;
+    if (at->kind == TOKEN_WORD && at > first && reading_could_take(a, end, TK_SYNC) &&
+        name_among(span_text(a, text, at->span), COMMON_TYPES))
+        return "Write ALTER COLUMN name TYPE type.";
     if (at->kind == TOKEN_STRING && before->kind == TOKEN_STRING)
         return "Write an apostrophe inside a string as \\'.";
     if (at->kind == TOKEN_STRING && reading_could_take(a, end, TK_QUOTED))

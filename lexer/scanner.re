@@ -111,7 +111,7 @@ static token_kind scan(scanner *s)
             ("#" | "//") " COMMAND ---" [^\n]*      { return starts_line(s) ? TOKEN_CELL_END : TOKEN_STRAY; }
             "--" " "* 'changeset ' [^\n:]+ ":" [^\n]* { if (starts_line(s)) return TOKEN_BATCH_END; continue; }
             "--" blank* "deltaddl-" [^\n]*          { return TOKEN_DIRECTIVE; }
-            "--" [^\n]*                             { continue; }
+            "--" ([^\n] | "\\\n")*                  { continue; }
             'go'                    { return starts_line(s) && ends_line(s) ? TOKEN_BATCH_END : TOKEN_WORD; }
 
             digits                  { return TOKEN_INTEGER; }
@@ -126,7 +126,7 @@ static token_kind scan(scanner *s)
             'r' "'"                 { return up_to(s, "'", TOKEN_STRING); }
             'r' ["]                 { return up_to(s, "\"", TOKEN_STRING); }
             "$$"                    { return up_to(s, "$$", TOKEN_DOLLAR_BODY); }
-            placeholder | "{{" [^}\n]* "}}" | "{%" [^}\n]* "%}"
+            placeholder | "{{" [^{}\n]* "}}" | "{%" [^{}\n]* "%}"
                                     { return TOKEN_PLACEHOLDER; }
 
             ";"                     { return TOKEN_SEMICOLON; }
@@ -137,7 +137,7 @@ static token_kind scan(scanner *s)
             ","                     { return TOKEN_COMMA; }
             "."                     { return TOKEN_DOT; }
             ":"                     { return TOKEN_COLON; }
-            "::"                    { return TOKEN_DOUBLE_COLON; }
+            "::" | "?::"            { return TOKEN_DOUBLE_COLON; }
             "->"                    { return TOKEN_ARROW; }
             "=>"                    { return TOKEN_FAT_ARROW; }
             "=" | "=="              { return TOKEN_EQUAL; }

@@ -7,6 +7,7 @@ typedef struct {
     bool may_open; /* the statement is of a kind that has a body */
     int depth;
     bool after_end;
+    token previous;
 } block_tracker;
 
 static bool is_one_of(const char *text, token t, const char *const *words)
@@ -21,12 +22,16 @@ static void track_blocks(block_tracker *b, const source *s, token t, size_t posi
 {
     static const char *const loops[] = {"IF", "WHILE", "LOOP", "FOR", "REPEAT", NULL};
     static const char *const transactions[] = {"TRANSACTION", "TRAN", "WORK", NULL};
+    static const char *const creating[] = {"CREATE", "REPLACE", NULL};
     const char *text = s->text;
+    token previous = b->previous;
+    b->previous = t;
     if (position == 0)
         b->may_open = token_is_word(text, t, "BEGIN") || text[t.span.end] == ':';
-    else if (position <= 3 && token_is_word(text, t, "PROCEDURE"))
+    else if (position <= 3 && token_is_word(text, t, "PROCEDURE") &&
+             is_one_of(text, previous, creating))
         b->may_open = true;
-    if (!b->may_open)
+    if (!b->may_open || previous.kind == TOKEN_DOT)
         return;
 
     bool after_end = b->after_end;

@@ -19,7 +19,7 @@ typedef enum {
     TOKEN_COMMA,
     TOKEN_DOT,
     TOKEN_COLON,
-    TOKEN_DOUBLE_COLON,
+    TOKEN_DOUBLE_COLON, /* also ?:: */
     TOKEN_ARROW,
     TOKEN_FAT_ARROW,
     TOKEN_EQUAL,
