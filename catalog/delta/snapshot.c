@@ -16,7 +16,9 @@ typedef struct {
     const json *metadata, *protocol;
     map domains;
     int64_t in_commit_timestamp;
+    const char *transaction_id;
     bool in_checkpoint;
+    bool checksums_are_stale; /* the newest one belongs to another commit */
 } replay;
 
 static void note_domain(replay *r, const json *action)
@@ -48,6 +50,12 @@ static void narrow_search(replay *r)
             ~(unsigned)(ACTION_PROTOCOL | (has_domains(r->protocol) ? 0 : ACTION_DOMAIN));
 }
 
+static void note_commit_info(replay *r, const json *action)
+{
+    r->in_commit_timestamp = json_get_integer(action, "inCommitTimestamp", 0);
+    r->transaction_id = text_copy(r->arena, json_get_text(action, "txnId"));
+}
+
 static bool note_action(context *cx, action_kind kind, const json *action, void *state)
 {
     (void)cx;
@@ -59,7 +67,7 @@ static bool note_action(context *cx, action_kind kind, const json *action, void 
     else if (kind == ACTION_DOMAIN)
         note_domain(r, action);
     else
-        r->in_commit_timestamp = json_get_integer(action, "inCommitTimestamp", 0);
+        note_commit_info(r, action);
     /* Within a commit the last action of a kind counts, so that is read to its end. */
     if (r->in_checkpoint)
         narrow_search(r);
@@ -75,6 +83,13 @@ static void adopt_checksum(replay *r, const json *checksum)
     if (json_get(checksum, "domainMetadata"))
         r->reader.wanted &= ~(unsigned)ACTION_DOMAIN;
     narrow_search(r);
+}
+
+static bool is_of_newest_commit(const json *checksum, const replay *r)
+{
+    const char *id = json_get_text(checksum, "txnId");
+    return (!id || !r->transaction_id || text_equal(id, r->transaction_id)) &&
+           checksum_agrees(checksum, r->metadata, r->protocol);
 }
 
 static bool read_newest_commit(context *cx, const log_listing *log, snapshot *s, replay *r)
@@ -93,12 +108,12 @@ static bool read_newest_commit(context *cx, const log_listing *log, snapshot *s,
                        SMALL_COMMIT, &head));
         const json *first =
             json_parse(cx->arena, (bytes){head.data, strcspn(buffer_text(&head), "\n")});
-        r->in_commit_timestamp =
-            json_get_integer(json_get(first, "commitInfo"), "inCommitTimestamp", 0);
+        note_commit_info(r, json_get(first, "commitInfo"));
     } else {
         TRY(actions_read_commit(cx, s->storage, s->location, s->version, &r->reader));
     }
-    if (!checksum_agrees(s->checksum, r->metadata, r->protocol))
+    r->checksums_are_stale = s->checksum && !is_of_newest_commit(s->checksum, r);
+    if (r->checksums_are_stale)
         s->checksum = NULL;
     adopt_checksum(r, s->checksum);
     return true;
@@ -108,7 +123,8 @@ static bool read_history(context *cx, const log_listing *log, snapshot *s, repla
 {
     TRY(read_newest_commit(cx, log, s, r));
     for (int64_t version = s->version - 1; r->reader.wanted; version--) {
-        if (version >= s->segment.checkpoint_version && log_has_checksum(log, version))
+        if (version >= s->segment.checkpoint_version && !r->checksums_are_stale &&
+            log_has_checksum(log, version))
             adopt_checksum(r, checksum_read(cx, s->storage, s->location, version));
         if (version <= s->segment.checkpoint_version)
             break;
