@@ -62,6 +62,8 @@ static const data_type *read_named_type(context *cx, const char *name)
         (take_size(&at, "decimal(", &precision) && take_size(&at, ",", &scale) &&
          text_equal(at, ")") && scale <= precision && precision <= DECIMAL_DIGITS_LIMIT))
         return type_decimal(cx->arena, precision, scale);
+    if (kind == TYPE_INTERVAL) /* its units are kept only to be written back */
+        return MAKE(cx->arena, data_type, kind, .extra = json_string(cx->arena, name));
     if (kind < TYPE_USER_DEFINED)
         return type_of_kind(kind);
     const data_type *bounded = take_bounded_string(cx->arena, &at);
@@ -209,7 +211,7 @@ static json *field_to_json(arena *a, const field *f)
 json *type_to_json(arena *a, const data_type *type)
 {
     if (!type_is_container(type) && type->kind != TYPE_USER_DEFINED)
-        return json_string(a, type_log_name(a, type));
+        return json_string(a, type->extra ? json_text(type->extra) : type_log_name(a, type));
     json *object = json_object(a);
     json_add_text(a, object, "type", type_log_name(a, type));
     if (type->kind == TYPE_ARRAY) {
