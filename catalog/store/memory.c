@@ -66,6 +66,14 @@ static void attach(map *nodes, const char *location, const node *added)
     map_put(nodes, location, added);
 }
 
+static bool lies_below_file(arena *a, const map *nodes, const char *location)
+{
+    const node *ancestor = NULL;
+    while (!ancestor && strchr(location, '/'))
+        ancestor = map_get(nodes, location = location_parent(a, location));
+    return ancestor && !ancestor->info.is_folder;
+}
+
 static bool memory_create(context *cx, void *state, const char *location, bytes content,
                           durability kept)
 {
@@ -74,6 +82,8 @@ static bool memory_create(context *cx, void *state, const char *location, bytes 
     arena *a = nodes->arena;
     if (map_get(nodes, location))
         return fail(cx, STORE_TAKEN, "%s already exists", location);
+    if (lies_below_file(cx->arena, nodes, location))
+        return fail(cx, STORE_MISSING, "could not write %s: its folder is a file", location);
     attach(nodes, text_copy(a, location),
            MAKE(a, node, .info = {true, false, (int64_t)content.length, clock_millis()},
                 .content = arena_copy(a, content.data, content.length), .children.arena = a));
