@@ -1,0 +1,1 @@
+"""Makes SQL scripts, valid and invalid, from nothing but a seed."""

@@ -1,0 +1,1 @@
+"""Runs SQL on deltaddl and on Delta for Spark, and compares what they did."""
