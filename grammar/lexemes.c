@@ -171,7 +171,8 @@ static void take_keyword(classifier *c, uint16_t terminal)
 {
     const token *next = c->at + 1;
     uint16_t alternative = TK_ID;
-    c->may_list_columns &= terminal != TK_AS && terminal != TK_SELECT;
+    if ((terminal == TK_AS || terminal == TK_SELECT) && previous_terminal(c) != TK_TABLE)
+        c->may_list_columns = false;
     if (terminal == TK_NOT && is_any_word(c, next, "BETWEEN IN LIKE ILIKE RLIKE REGEXP ENFORCED")) {
         alternative = terminal;
         terminal = is_any_word(c, next, "ENFORCED") ? TK_NOT_KEY_OPTION : TK_NOT_PREDICATE;
