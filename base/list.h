@@ -8,7 +8,7 @@ typedef struct {
     uint32_t count, capacity;
 } list;
 
-/* Declares `item` and its position, `item_index`, for the loop's body. */
+/* Declares `item` and its position, `item_index`. `sequence` is evaluated anew at each step. */
 #define FOR_EACH(type, item, sequence)                                                             \
     for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0)                   \
         for (type * item; /* NOLINT(bugprone-macro-parentheses) */                                 \
