@@ -106,7 +106,8 @@ static const node_shape shapes[AST_KINDS] = {
 
     [AST_CREATE_TABLE] = {"create_table",
         "{must_exist!CREATE {replace?OR }}{replace?REPLACE }{external?EXTERNAL }TABLE" IF_NOT_EXISTS
-        " {table}{columns? ({columns}{constraints?, {constraints}})}{other? {word} {other}}"
+        " {table}{columns? ({columns}{constraints?, {constraints}})}"
+        "{columns!{constraints? ({constraints})}}{other? {word} {other}}"
         "{as_of? {as_of}}{provider? USING {provider}}{options? OPTIONS ({options})}"
         "{partitioning? PARTITIONED BY ({partitioning})}{clustering? {clustering}}" COMMENT
         "{location? LOCATION {location}}{properties? TBLPROPERTIES ({properties})}"

@@ -35,6 +35,7 @@ static const char *const printed[][2] = {
      "CREATE TABLE t (s STRUCT<a INT, b MAP<INT, ARRAY<INT>>>)"},
     {"CREATE TABLE t (a INT PRIMARY KEY) LOCATION '/x' USING delta",
      "CREATE TABLE t (a INT, PRIMARY KEY (a)) USING delta LOCATION '/x'"},
+    {"CREATE TABLE t (primary key (a))", "CREATE TABLE t (PRIMARY KEY (a))"},
     {"CREATE TABLE t (values INT)", "CREATE TABLE t (`values` INT)"},
     {"CREATE TABLE t (VALUES (1))", "CREATE TABLE t AS VALUES 1"},
     {"COMMENT ON TABLE t IS 'it''s'", "COMMENT ON TABLE t IS 'it\\'s'"},
