@@ -28,12 +28,6 @@ enum {
     COLUMN_DICTIONARY_OFFSET = 11,
 };
 
-bool parquet_damaged(context *cx, const parquet_file *file, const char *problem)
-{
-    return fail(cx, "FAILED_READ_FILE", "could not read the Parquet file %s: %s", file->location,
-                problem);
-}
-
 static bool read_tail(context *cx, const parquet_file *file, size_t length, bytes *tail)
 {
     buffer read = {.arena = cx->arena};
