@@ -225,6 +225,23 @@ bool catalog_list(context *cx, catalog *c, list name, list *entries)
     return true;
 }
 
+static bool list_below(context *cx, catalog *c, list name, list *entries)
+{
+    list inner;
+    TRY(catalog_list(cx, c, name, &inner));
+    FOR_EACH (const catalog_entry, entry, inner) {
+        list_push(cx->arena, entries, entry);
+        TRY(entry->kind > OBJECT_SCHEMA || list_below(cx, c, entry->name, entries));
+    }
+    return true;
+}
+
+bool catalog_list_all(context *cx, catalog *c, list *entries)
+{
+    *entries = (list){0};
+    return list_below(cx, c, (list){0}, entries);
+}
+
 static const snapshot *remember_table(catalog *c, const snapshot *s)
 {
     const snapshot *kept = snapshot_keep(c->arena, s);

@@ -21,6 +21,8 @@ MUST_CHECK const catalog_entry *catalog_find(context *cx, catalog *c, list name)
 const catalog_entry *catalog_find_temporary(arena *a, const catalog *c, const char *name);
 /* What exists directly below `name`, in order. No name gives the catalogs. */
 MUST_CHECK bool catalog_list(context *cx, catalog *c, list name, list *entries);
+/* Everything that exists, each object after what holds it. */
+MUST_CHECK bool catalog_list_all(context *cx, catalog *c, list *entries);
 list catalog_list_temporary(arena *a, const catalog *c);
 /* Where Spark would put the object `name`, given the entry of what holds it. */
 const char *catalog_usual_location(arena *a, const catalog *c, const catalog_entry *holder,

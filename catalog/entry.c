@@ -13,6 +13,13 @@ const char *object_kind_name(object_kind kind)
     return kind_names[kind];
 }
 
+bool entry_is_built_in(const catalog_entry *entry)
+{
+    return entry->kind <= OBJECT_SCHEMA &&
+           text_equal(list_last(entry->name),
+                      entry->kind == OBJECT_SCHEMA ? DEFAULT_SCHEMA : DEFAULT_CATALOG);
+}
+
 json *entry_to_json(arena *a, const catalog_entry *entry, const char *warehouse)
 {
     json *stored = json_object(a);

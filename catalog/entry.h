@@ -29,6 +29,8 @@ typedef struct {
 } catalog_entry;
 
 const char *object_kind_name(object_kind kind);
+/* The default catalog and each catalog's default schema, which always exist. */
+bool entry_is_built_in(const catalog_entry *entry);
 
 /* Locations inside the warehouse are stored relative to it, so that it can be moved or copied. */
 json *entry_to_json(arena *a, const catalog_entry *entry, const char *warehouse);

@@ -23,6 +23,7 @@ sources += files(
   'delta/type.c',
   'delta/validate.c',
   'delta/widening.c',
+  'delta/z85.c',
   'parquet/codec.c',
   'parquet/column.c',
   'parquet/footer.c',

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "catalog/delta/actions.h"
+#include "catalog/delta/z85.h"
 
 const char *file_location(arena *a, const snapshot *s, const json *action)
 {
@@ -17,6 +18,26 @@ const char *file_key(arena *a, const snapshot *s, const json *action)
         return location;
     return CONCAT(a, location, "//", json_get_text(vector, "pathOrInlineDv"), "@",
                   text_from_integer(a, json_get_integer(vector, "offset", 0)));
+}
+
+const char *file_vector_location(arena *a, const snapshot *s, const json *add)
+{
+    enum { ENCODED_UUID = 20 };
+    const json *vector = json_get(add, "deletionVector");
+    const char *kind = json_get_text(vector, "storageType"),
+               *text = json_get_text(vector, "pathOrInlineDv");
+    if (text && text_equal(kind, "p"))
+        return location_from_uri(a, s->location, text);
+    TRY(text && text_equal(kind, "u") && strlen(text) >= ENCODED_UUID);
+    size_t prefix = strlen(text) - ENCODED_UUID;
+    buffer uuid = {.arena = a}, name = {.arena = a};
+    TRY(z85_decode(text + prefix, &uuid));
+    buffer_format(&name, "./%.*s/deletion_vector_", (int)prefix, text);
+    for (size_t i = 0; i < uuid.length; i++)
+        buffer_format(&name, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "",
+                      (unsigned char)uuid.data[i]);
+    buffer_add(&name, ".bin");
+    return location_resolve(a, s->location, buffer_text(&name));
 }
 
 int64_t file_row_count(arena *a, const json *add)

@@ -21,3 +21,5 @@ const char *file_location(arena *a, const snapshot *s, const json *action);
 const char *file_key(arena *a, const snapshot *s, const json *action);
 /* The rows stored in it, deleted ones included; -1 if its statistics do not say. */
 int64_t file_row_count(arena *a, const json *add);
+/* Where its deletion vector lies; NULL if it has none, or one that is inline or malformed. */
+const char *file_vector_location(arena *a, const snapshot *s, const json *add);

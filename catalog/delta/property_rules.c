@@ -172,13 +172,15 @@ static bool check_word(context *cx, const property_rule *rule, const char *word,
 static bool check_value(context *cx, const property_rule *rule, const char *value, bool databricks)
 {
     int64_t number;
+    list words;
     switch (rule->kind) {
     case ANY_TEXT:
         break;
     case ONE_OF:
         return check_word(cx, rule, value, databricks);
     case SOME_OF:
-        FOR_EACH (const char, word, text_split(cx->arena, value, ','))
+        words = text_split(cx->arena, value, ',');
+        FOR_EACH (const char, word, words)
             TRY(!*value || check_word(cx, rule, word, databricks));
         break;
     case INTEGER:

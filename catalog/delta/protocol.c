@@ -99,6 +99,19 @@ list protocol_feature_names(arena *a, const protocol *p)
     return names;
 }
 
+list protocol_as_properties(arena *a, const protocol *p)
+{
+    list properties =
+        list_of(a, MAKE(a, property, MIN_READER_VERSION, text_from_integer(a, p->reader_version)));
+    list_push(a, &properties,
+              MAKE(a, property, MIN_WRITER_VERSION, text_from_integer(a, p->writer_version)));
+    list names =
+        p->writer_version == WRITER_FEATURES_VERSION ? protocol_feature_names(a, p) : (list){0};
+    FOR_EACH (const char, name, names)
+        list_push(a, &properties, MAKE(a, property, CONCAT(a, FEATURE_PREFIX, name), "supported"));
+    return properties;
+}
+
 const char *protocol_text(arena *a, const protocol *p)
 {
     return CONCAT(a, "reader ", text_from_integer(a, p->reader_version), ", writer ",

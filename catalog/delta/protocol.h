@@ -17,6 +17,8 @@ MUST_CHECK bool protocol_check_writable(context *cx, const protocol *p);
 bool protocol_equal(const protocol *left, const protocol *right);
 /* Sorted, and with the unknown ones. */
 list protocol_feature_names(arena *a, const protocol *p);
+/* The settings that would give a new table this protocol. */
+list protocol_as_properties(arena *a, const protocol *p);
 /* "reader 2, writer 7". */
 const char *protocol_text(arena *a, const protocol *p);
 /* Whether a feature that readers need is missing from the stored readerFeatures. */

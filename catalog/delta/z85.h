@@ -1,0 +1,7 @@
+/* Z85, the text form in which the log holds deletion vectors and their files' UUIDs. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Appends four bytes for every five characters. */
+MUST_CHECK bool z85_decode(const char *text, buffer *out);

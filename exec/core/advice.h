@@ -1,0 +1,12 @@
+/* Hints in SQL for errors that the catalog reports, since it knows no SQL. */
+#pragma once
+
+#include "exec/core/plan.h"
+
+/* The statement that sets one property of the plan's subject. */
+const char *set_property_sql(plan *p, const char *key, const char *value);
+/* Says how to enable column mapping, and what that costs. Always false. */
+bool advise_mapping(plan *p);
+
+/* Completes the diagnostic of a plan that failed. */
+void advise(plan *p);

@@ -1,0 +1,36 @@
+/* From a name as it is written to the catalog, schema, table or view that it means. */
+#pragma once
+
+#include "exec/core/details.h"
+#include "exec/core/plan.h"
+
+#define GLOBAL_TEMPORARY "global_temp"
+
+typedef enum { PERMANENT_ONLY, TEMPORARY_FIRST } name_search;
+
+/* These succeed for a name that is free; its entry then has the kind OBJECT_NONE. */
+MUST_CHECK object *find_relation(plan *p, const ast_name *name, list namespace, name_search search);
+MUST_CHECK object *find_namespace(plan *p, const ast_name *name, object_kind kind);
+
+/* Fails unless the object exists, and suggests the nearest name. */
+MUST_CHECK bool require_existing(plan *p, const object *o);
+/* The catalog or schema in which `o` can be created under its name. */
+MUST_CHECK const catalog_entry *require_holder(plan *p, const object *o);
+
+/* A table, with its snapshot, or a view. */
+MUST_CHECK object *open_relation(plan *p, const ast_name *name, list namespace);
+MUST_CHECK object *open_table(plan *p, const ast_name *name);
+MUST_CHECK bool load_table(plan *p, object *table);
+
+/* In full, but without the default catalog: sales.t, or delta.`/path`. */
+const char *entry_label(arena *a, const catalog_entry *entry);
+/* As the statement has it, for SQL in hints. */
+const char *object_sql(arena *a, const object *o);
+/* Names, quoted where they must be, with commas between them. */
+const char *names_sql(arena *a, list names);
+
+/* A copy of `entry` with one of its details set, or removed if `value` is NULL. */
+catalog_entry *entry_with_detail(arena *a, const catalog_entry *entry, const char *key,
+                                 const json *value);
+/* Plans to store `changed` as the entry of `o`. A table that is named by its path has none. */
+void plan_details(plan *p, const object *o, const catalog_entry *changed, const char *summary);

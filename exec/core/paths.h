@@ -1,0 +1,14 @@
+/* Following the path in a statement to a field, and explaining where it goes wrong. */
+#pragma once
+
+#include "catalog/delta/schema.h"
+#include "exec/core/plan.h"
+
+#define UNRESOLVED_COLUMN "UNRESOLVED_COLUMN.WITH_SUGGESTION"
+
+/* A failure's subject is the path, as text. */
+MUST_CHECK bool resolve_path(plan *p, const data_type *schema, list path, span where,
+                             field_lookup *found);
+
+/* Suggests the name that is nearest to `misspelt`, or lists the first few. Always false. */
+bool suggest_name(plan *p, const char *misspelt, list names);

@@ -1,0 +1,139 @@
+#include "exec/core/plan.h"
+
+#include "base/text.h"
+#include "catalog/delta/keep.h"
+
+void plan_commit(plan *p, object *table, commit *c)
+{
+    const char *obstacle = snapshot_obstacle(p->arena, &c->metadata, &c->protocol);
+    if (!obstacle && c->base->version != NO_VERSION)
+        obstacle = snapshot_obstacle(p->arena, &c->base->metadata, &c->base->protocol);
+    if (obstacle)
+        plan_obstacle(p, (span){0}, CONCAT(p->arena, "changing ", obstacle));
+    table->snapshot = commit_seal(p->arena, c);
+    p->summary = c->operation;
+    list_push(p->arena, &p->steps, MAKE(p->arena, plan_step, STEP_COMMIT, .commit = c));
+}
+
+commit *plan_metadata(plan *p, const object *table, const char *operation, metadata next)
+{
+    commit *c = commit_new(p->arena, table->snapshot, operation);
+    return commit_set_metadata(p->cx, c, next, false) ? c : NULL;
+}
+
+void plan_entry(plan *p, step_kind kind, const catalog_entry *entry)
+{
+    list_push(p->arena, &p->steps, MAKE(p->arena, plan_step, kind, .entry = entry));
+}
+
+bool plan_note(plan *p, span where, const char *code, const char *format, ...)
+{
+    buffer message = {.arena = p->arena};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&message, format, arguments);
+    va_end(arguments);
+    list_push(p->arena, &p->notes,
+              MAKE(p->arena, diagnostic, code, buffer_text(&message), .span = where));
+    return true;
+}
+
+bool plan_obstacle(plan *p, span where, const char *what)
+{
+    if (!p->obstacle.code)
+        p->obstacle = (diagnostic){NOT_EXECUTABLE, CONCAT(p->arena, "not supported here: ", what),
+                                   "The SQL is valid. Run it on Spark or Databricks.", what, where};
+    return true;
+}
+
+bool plan_nothing(plan *p, const char *reason)
+{
+    p->summary = CONCAT(p->arena, "nothing to do: ", reason);
+    return true;
+}
+
+bool plan_addition(plan *p, span where, const char *what)
+{
+    return p->session->dialect == DIALECT_DATABRICKS || refuse_addition(p->cx, where, what);
+}
+
+static const data_type *column_type(arena *a, const char *name)
+{
+    const data_type *string = type_of_kind(TYPE_STRING);
+    type_kind kind = type_kind_named(name);
+    if (kind == TYPE_ARRAY)
+        return type_array(a, string);
+    return kind == TYPE_MAP ? type_map(a, string, string) : type_of_kind(kind);
+}
+
+void plan_columns(plan *p, const char *columns)
+{
+    arena *a = p->arena;
+    list fields = {0}, definitions = text_split(a, columns, ',');
+    FOR_EACH (const char, definition, definitions) {
+        list words = text_split(a, definition, ' ');
+        list_push(a, &fields, field_new(a, words.items[0], column_type(a, words.items[1])));
+    }
+    p->row_type = type_struct(a, fields);
+}
+
+void plan_row(plan *p, const json *const *cells)
+{
+    json *row = json_array(p->arena);
+    for (size_t i = 0; i < p->row_type->fields.count; i++)
+        json_append(p->arena, row, cells[i] ? cells[i] : json_null(p->arena));
+    list_push(p->arena, &p->rows, row);
+}
+
+void plan_text_row(plan *p, const char *const *cells)
+{
+    json *row = json_array(p->arena);
+    for (size_t i = 0; i < p->row_type->fields.count; i++)
+        json_append(p->arena, row, json_string(p->arena, cells[i]));
+    list_push(p->arena, &p->rows, row);
+}
+
+const commit *plan_first_commit(const plan *p)
+{
+    FOR_EACH (const plan_step, s, p->steps)
+        if (s->commit)
+            return s->commit;
+    return NULL;
+}
+
+const commit *plan_last_commit(const plan *p)
+{
+    const commit *last = NULL;
+    FOR_EACH (const plan_step, s, p->steps)
+        last = s->commit ? s->commit : last;
+    return last;
+}
+
+static bool apply_step(context *cx, session *s, const plan_step *next)
+{
+    switch (next->kind) {
+    case STEP_COMMIT:
+        return catalog_commit(cx, s->catalog, next->commit);
+    case STEP_PUT:
+        return catalog_put(cx, s->catalog, next->entry);
+    case STEP_DELETE_TABLE:
+        return catalog_delete_table(cx, s->catalog, next->entry->location);
+    case STEP_DELETE_FOLDER:
+        return catalog_delete_folder(cx, s->catalog, next->entry->location);
+    case STEP_USE:
+        s->namespace = texts_keep(s->arena, next->entry->name);
+        break;
+    case STEP_SET:
+        map_put(&s->settings, text_keep(s->arena, next->setting->key),
+                text_keep(s->arena, next->setting->value));
+        break;
+    }
+    return true;
+}
+
+bool plan_apply(plan *p)
+{
+    FOR_EACH (const plan_step, next, p->steps)
+        TRY(apply_step(p->cx, p->session, next));
+    return true;
+}

@@ -1,0 +1,87 @@
+/*
+ * What a statement would do. Planning reads the catalog and changes nothing; applying carries the
+ * steps out. Running, dry runs, checks and retries differ only in what happens between the two.
+ */
+#pragma once
+
+#include "exec/core/session.h"
+
+/* The class for SQL that is valid, but that deltaddl cannot carry out. */
+#define NOT_EXECUTABLE "NOT_EXECUTABLE_HERE"
+
+/* Something that a statement names. */
+typedef struct {
+    const ast_name *written;
+    const catalog_entry *entry; /* for delta.`path`, one without a name */
+    const snapshot *snapshot;   /* of an opened table, as the steps so far leave it */
+} object;
+
+typedef enum {
+    STEP_COMMIT,
+    STEP_PUT,
+    STEP_DELETE_TABLE,
+    STEP_DELETE_FOLDER,
+    STEP_USE,
+    STEP_SET
+} step_kind;
+
+typedef struct {
+    step_kind kind;
+    const commit *commit;
+    const catalog_entry *entry;
+    const property *setting; /* a NULL value resets the key */
+} plan_step;
+
+typedef struct {
+    /* Gives a JSON array in the memory of `cx`; or NULL after the last. */
+    bool (*next)(context *cx, void *state, const json **row);
+    void *state;
+} row_stream;
+
+typedef struct {
+    context *cx;
+    arena *arena;
+    session *session;
+    const char *text; /* what the statement's spans point into */
+
+    list steps;
+    const object *subject;
+    const char *summary;          /* what was done to the subject, in a few words */
+    list notes;                   /* of diagnostic */
+    diagnostic obstacle;          /* if it has a code, the plan is sound but cannot be run here */
+    const data_type *row_type;    /* of the rows that the statement returns, if any */
+    row_stream stream;            /* gives the rows, if they are not listed */
+    list rows;                    /* of JSON arrays */
+    const struct relation *query; /* that the statement reads or defines, if it has one */
+    list objects;                 /* all that planning looked up */
+    const catalog_entry *missing; /* after a failure: what had to exist */
+    const object *broken_view;    /* after a failure: the innermost view that it lay in */
+} plan;
+
+/* Seals `c`, and moves `table` on to its outcome. */
+void plan_commit(plan *p, object *table, commit *c);
+/* Starts a commit that gives `table` the metadata `next`. Finish it with plan_commit. */
+MUST_CHECK commit *plan_metadata(plan *p, const object *table, const char *operation,
+                                 metadata next);
+void plan_entry(plan *p, step_kind kind, const catalog_entry *entry);
+
+/* These are true, so that a planner can end with one. */
+bool plan_note(plan *p, span where, const char *code, const char *format, ...) PRINTF_LIKE(4);
+bool plan_obstacle(plan *p, span where, const char *what);
+bool plan_nothing(plan *p, const char *reason);
+/* Fails in the Spark dialect. */
+MUST_CHECK bool plan_addition(plan *p, span where, const char *what);
+
+/* `columns` is written as in "name string, size long". */
+void plan_columns(plan *p, const char *columns);
+#define PLAN_ROW(p, ...) plan_row(p, (const json *[]){__VA_ARGS__})
+#define PLAN_TEXT_ROW(p, ...) plan_text_row(p, (const char *[]){__VA_ARGS__})
+void plan_row(plan *p, const json *const *cells);
+void plan_text_row(plan *p, const char *const *cells);
+
+/* The first and the last of the plan's commits, or NULL. */
+const commit *plan_first_commit(const plan *p);
+const commit *plan_last_commit(const plan *p);
+
+/* Fails with STORE_TAKEN if another writer got in between. Then plan again. */
+MUST_CHECK bool plan_apply(plan *p);

@@ -1,0 +1,16 @@
+#include "exec/core/session.h"
+
+#include "base/text.h"
+
+session *session_new(arena *a, storage *s, const char *warehouse, session_mode mode,
+                     sql_dialect dialect)
+{
+    return MAKE(a, session, a, catalog_new(a, s, warehouse, mode != MODE_RUN), mode, dialect,
+                list_plus(a, list_of(a, DEFAULT_CATALOG), DEFAULT_SCHEMA), {a}, {a, true});
+}
+
+bool session_setting_is(const session *s, const char *key, const char *value)
+{
+    const char *set = map_get(&s->settings, key);
+    return set && name_equal(set, value);
+}

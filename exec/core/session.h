@@ -1,0 +1,30 @@
+/* What lasts from one statement to the next. */
+#pragma once
+
+#include "base/map.h"
+#include "catalog/catalog.h"
+#include "grammar/parser.h"
+
+typedef enum {
+    MODE_RUN,
+    MODE_DRY_RUN, /* the catalog is sandboxed */
+    MODE_CHECK,   /* sandboxed too; rows are not read, and another engine will do the running */
+} session_mode;
+
+typedef struct {
+    arena *arena;
+    catalog *catalog;
+    session_mode mode;
+    sql_dialect dialect;
+    list namespace; /* the current catalog and schema */
+    map settings;   /* what SET has set */
+    map variables;  /* the names that a checked script has declared */
+    bool assumes;   /* a check that has not seen everything takes what is missing to exist */
+    /* Told of long work now and then. It may be NULL, and cancels the statement by giving false. */
+    bool (*on_progress)(void *host, uint64_t bytes_done, uint64_t bytes_in_all);
+    void *host;
+} session;
+
+session *session_new(arena *a, storage *s, const char *warehouse, session_mode mode,
+                     sql_dialect dialect);
+bool session_setting_is(const session *s, const char *key, const char *value);

@@ -1,0 +1,20 @@
+/* Types as SQL writes them. */
+#pragma once
+
+#include "exec/core/plan.h"
+
+MUST_CHECK const data_type *type_from_ast(plan *p, const ast_type *written);
+/* The last part of the column's name, with its type, nullability and comment. */
+MUST_CHECK field *field_from_ast(plan *p, const ast_column *written);
+MUST_CHECK const data_type *struct_from_ast(plan *p, list columns);
+
+/* In a form that type_from_ast reads back. */
+const char *type_sql(arena *a, const data_type *type);
+
+/*
+ * A check may know only some of a struct's fields. One more field, with this name and an unknown
+ * type, then stands for the rest.
+ */
+#define OTHER_FIELDS "*"
+bool field_is_others(const field *f);
+bool type_is_open(const data_type *type);

@@ -1,0 +1,167 @@
+#include "exec/expr/cast.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/calendar.h"
+#include "base/text.h"
+
+bool integer_fits(int128 number, type_kind kind)
+{
+    static const int64_t most[] = {[TYPE_BYTE] = INT8_MAX,
+                                   [TYPE_SHORT] = INT16_MAX,
+                                   [TYPE_INTEGER] = INT32_MAX,
+                                   [TYPE_LONG] = INT64_MAX};
+    return number <= most[kind] && number >= -(int128)most[kind] - 1;
+}
+
+int64_t floor_divide(int64_t number, int64_t divisor)
+{
+    return number / divisor - (number % divisor < 0);
+}
+
+static bool parse_real(const char *text, type_kind kind, value *out)
+{
+    char *end;
+    out->real = kind == TYPE_FLOAT ? (double)strtof(text, &end) : strtod(text, &end);
+    return end > text && !strpbrk(text, "xX(") && (!*end || (strchr("dDfF", *end) && !end[1]));
+}
+
+static bool parse_datetime(const char *text, type_kind kind, value *out)
+{
+    int64_t micros, offset;
+    TRY(timestamp_parse(text, &micros, &offset));
+    out->integer = kind == TYPE_DATE        ? floor_divide(micros, MICROS_PER_DAY)
+                   : kind == TYPE_TIMESTAMP ? micros - offset
+                                            : micros;
+    return true;
+}
+
+static bool parse_decimal(const decimal_reading *read, const data_type *to, value *out)
+{
+    return decimal_rescale(read->unscaled, read->scale, to->scale, &out->decimal) &&
+           decimal_fits(out->decimal, to->precision);
+}
+
+static bool refuse_range(context *cx, const data_type *from, const data_type *to, value v)
+{
+    return fail(
+        cx,
+        to->kind == TYPE_DECIMAL ? "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION" : "CAST_OVERFLOW",
+        "%s does not fit in the type %s", value_text(cx->arena, from, v), type_text(cx->arena, to));
+}
+
+static bool from_string(context *cx, const data_type *to, value v, value *out)
+{
+    const char *text = text_trim(cx->arena, value_as_text(cx->arena, v));
+    decimal_reading read;
+    bool valid = false;
+    if (to->kind == TYPE_BOOLEAN) {
+        out->integer = name_among(text, "true t yes y 1");
+        valid = out->integer || name_among(text, "false f no n 0");
+    } else if (type_is_integral(to)) {
+        valid = text_to_integer(text, &out->integer) && integer_fits(out->integer, to->kind);
+    } else if (to->kind == TYPE_DECIMAL) {
+        if (decimal_parse(text, &read))
+            return parse_decimal(&read, to, out) ||
+                   refuse_range(cx, type_of_kind(TYPE_STRING), to, v);
+    } else {
+        valid = (type_is_numeric(to) ? parse_real : parse_datetime)(text, to->kind, out);
+    }
+    return valid ||
+           fail(cx, "CAST_INVALID_INPUT", "'%.100s' is not a valid %s", text,
+                type_text(cx->arena, to)) ||
+           hint(cx, "try_cast gives NULL for such a value.");
+}
+
+static bool from_real(arena *a, const data_type *from, const data_type *to, value v, value *out)
+{
+    decimal_reading read;
+    double scaled = to->kind == TYPE_TIMESTAMP ? v.real * 1e6 : v.real;
+    if (to->kind == TYPE_DECIMAL) {
+        out->is_null = !isfinite(v.real);
+        return out->is_null ||
+               (decimal_parse(value_text(a, from, v), &read) && parse_decimal(&read, to, out));
+    }
+    if (value_form_of(to) == HELD_REAL) {
+        out->real = to->kind == TYPE_FLOAT ? (double)(float)v.real : v.real;
+        return true;
+    }
+    TRY(to->kind == TYPE_BOOLEAN || fabs(scaled) < 0x1p64);
+    int128 whole = to->kind == TYPE_BOOLEAN ? v.real != 0 : (int128)scaled;
+    out->integer = (int64_t)whole;
+    return integer_fits(whole, type_is_integral(to) ? to->kind : TYPE_LONG);
+}
+
+/* Whole numbers, booleans, decimals and timestamps are all a number with a scale. */
+static bool from_exact(arena *a, const data_type *from, const data_type *to, value v, value *out)
+{
+    int128 number = from->kind == TYPE_DECIMAL ? v.decimal : v.integer;
+    int scale = from->kind == TYPE_TIMESTAMP ? 6 : from->scale;
+    if (to->kind == TYPE_DECIMAL)
+        return decimal_rescale(number, scale, to->scale, &out->decimal) &&
+               decimal_fits(out->decimal, to->precision);
+    if (value_form_of(to) == HELD_REAL && scale) {
+        buffer text = {.arena = a};
+        decimal_write(&text, number, scale);
+        return parse_real(buffer_text(&text), to->kind, out);
+    }
+    if (value_form_of(to) == HELD_REAL) {
+        out->real = to->kind == TYPE_FLOAT ? (double)(float)number : (double)number;
+        return true;
+    }
+    if (to->kind == TYPE_TIMESTAMP)
+        TRY(decimal_rescale(number, scale, 6, &number));
+    else if (from->kind == TYPE_TIMESTAMP)
+        number = floor_divide(v.integer, MICROS_PER_SECOND);
+    else
+        number = to->kind == TYPE_BOOLEAN ? number != 0
+                 : scale                  ? number / power_of_ten(scale)
+                                          : number;
+    out->integer = (int64_t)number;
+    return integer_fits(number, type_is_integral(to) ? to->kind : TYPE_LONG);
+}
+
+static bool between_datetimes(const data_type *from, const data_type *to, value v, value *out)
+{
+    out->integer = to->kind == TYPE_DATE ? floor_divide(v.integer, MICROS_PER_DAY) : v.integer;
+    return from->kind != TYPE_DATE ||
+           !__builtin_mul_overflow(v.integer, MICROS_PER_DAY, &out->integer);
+}
+
+static bool cast_items(context *cx, const data_type *from, const data_type *to, value v, value *out)
+{
+    value *items = NEW_ARRAY(cx->arena, value, v.count);
+    for (size_t i = 0; i < v.count; i++)
+        TRY(value_cast(cx, item_type(from, i), item_type(to, i), v.items[i], &items[i]));
+    out->items = items;
+    return true;
+}
+
+bool value_cast(context *cx, const data_type *from, const data_type *to, value v, value *out)
+{
+    arena *a = cx->arena;
+    *out = v;
+    if (v.is_null || (value_form_of(from) == HELD_DATA && value_form_of(to) == HELD_DATA) ||
+        (from->kind == to->kind && from->kind != TYPE_DECIMAL && !type_is_container(from)))
+        return true;
+    if ((from->kind > TYPE_TIMESTAMP_NTZ || to->kind > TYPE_TIMESTAMP_NTZ) &&
+        !type_is_container(from) && !(from->kind == TYPE_INTERVAL && to->kind == TYPE_STRING))
+        return fail(cx, "NOT_EXECUTABLE_HERE", "not supported here: a cast from %s to %s",
+                    type_text(a, from), type_text(a, to));
+    if (to->kind == TYPE_STRING) {
+        buffer text = {.arena = a};
+        value_write(&text, from, v);
+        out->data = buffer_bytes(&text);
+        return true;
+    }
+    if (from->kind == TYPE_STRING)
+        return from_string(cx, to, v, out);
+    if (type_is_container(from))
+        return from->kind == to->kind ? cast_items(cx, from, to, v, out)
+                                      : refuse_range(cx, from, to, v);
+    if (type_is_datetime(from) && type_is_datetime(to))
+        return between_datetimes(from, to, v, out) || refuse_range(cx, from, to, v);
+    return (value_form_of(from) == HELD_REAL ? from_real : from_exact)(a, from, to, v, out) ||
+           refuse_range(cx, from, to, v);
+}

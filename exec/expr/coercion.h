@@ -1,0 +1,19 @@
+/* Which types turn into which, under Spark's ANSI rules. An unknown type suits every rule. */
+#pragma once
+
+#include "catalog/delta/type.h"
+
+bool type_is_unknown(const data_type *type);
+bool type_is_orderable(const data_type *type);
+
+/* By CAST. */
+bool can_cast(const data_type *from, const data_type *to);
+/* Without being asked, for a function's argument. */
+bool can_coerce(const data_type *from, const data_type *to);
+/* Without the risk of losing a value. Both types are atomic. */
+bool can_upcast(const data_type *from, const data_type *to);
+
+/* The type in which two values are compared or chosen between; NULL if there is none. */
+const data_type *type_common(arena *a, const data_type *left, const data_type *right);
+/* The decimal that holds a whole-number or decimal type. */
+const data_type *type_as_decimal(arena *a, const data_type *type);

@@ -1,0 +1,235 @@
+/* Building arrays, maps and structs, and looking into them. */
+#include "base/text.h"
+#include "exec/expr/coercion.h"
+#include "exec/expr/function.h"
+
+static bool give_items(invocation *c, const value *items, size_t count)
+{
+    return give(c, (value){.items = items, .count = count});
+}
+
+/* The position of `wanted` among every `step`th item; `count` if it is absent. */
+static size_t position_of(const data_type *type, const value *items, size_t count, size_t step,
+                          value wanted)
+{
+    size_t at = 0;
+    while (at < count && value_compare(type, items[at], wanted) != 0)
+        at += step;
+    return at;
+}
+
+static bool gather(invocation *c)
+{
+    return give_items(c, arena_copy(c->cx->arena, c->arguments, c->count * sizeof(value)),
+                      c->count);
+}
+
+static bool type_new_array(context *cx, term *call)
+{
+    call->type = type_array(cx->arena, call->type);
+    return true;
+}
+
+static bool type_new_map(context *cx, term *call)
+{
+    if (call->inputs.count % 2)
+        return fail_at(cx, call->span, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+                       "map takes keys and values in turn");
+    const data_type *key = unify_inputs(cx, call, 0, 2, false),
+                    *held = key ? unify_inputs(cx, call, 1, 2, false) : NULL;
+    return held && (call->type = type_map(cx->arena, key, held));
+}
+
+static bool new_map(invocation *c)
+{
+    const data_type *key = item_type(c->term->type, 0);
+    for (size_t i = 0; i < c->count; i += 2) {
+        if (c->arguments[i].is_null)
+            return fail(c->cx, "NULL_MAP_KEY", "a map's key cannot be NULL");
+        if (position_of(key, c->arguments, i, 2, c->arguments[i]) < i)
+            return fail(c->cx, "DUPLICATED_MAP_KEY", "the map has the key %s twice",
+                        value_text(c->cx->arena, key, c->arguments[i]));
+    }
+    return gather(c);
+}
+
+/* Takes the names out of the inputs. */
+static bool type_new_struct(context *cx, term *call)
+{
+    list fields = {0}, inputs = {0};
+    if (call->inputs.count % 2)
+        return fail_at(cx, call->span, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+                       "named_struct takes names and values in turn");
+    for (size_t i = 0; i < call->inputs.count; i += 2) {
+        const term *name = term_input(call, i);
+        if (name->kind != TERM_LITERAL || name->type->kind != TYPE_STRING)
+            return refuse_input(cx, call, i, "a name in quotes");
+        list_push(
+            cx->arena, &fields,
+            field_new(cx->arena, value_as_text(cx->arena, name->literal), input_type(call, i + 1)));
+        list_push(cx->arena, &inputs, term_input(call, i + 1));
+    }
+    call->inputs = inputs;
+    call->type = type_struct(cx->arena, fields);
+    return true;
+}
+
+enum { FROM_ONE = 1, LENIENT = 2 };
+
+static bool type_lookup(context *cx, term *call)
+{
+    const data_type *holder = input_type(call, 0);
+    if (holder->kind != TYPE_ARRAY && holder->kind != TYPE_MAP)
+        return fail_at(cx, call->span,
+                       call->function->variant ? "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE"
+                                               : "INVALID_EXTRACT_BASE_FIELD_TYPE",
+                       "only an array or a map has elements, not %s", type_text(cx->arena, holder));
+    const data_type *key =
+        holder->kind == TYPE_MAP ? item_type(holder, 0) : type_of_kind(TYPE_LONG);
+    if (!can_coerce(input_type(call, 1), key) || !can_cast(input_type(call, 1), key))
+        return refuse_input(cx, call, 1, type_text(cx->arena, key));
+    cast_input(cx->arena, call, 1, key);
+    call->type = item_type(holder, 1);
+    return true;
+}
+
+static bool look_up(invocation *c)
+{
+    const data_type *type = input_type(c->term, 0);
+    value holder = c->arguments[0], key = c->arguments[1];
+    int variant = c->term->function->variant;
+    if (type->kind == TYPE_MAP) {
+        size_t at = position_of(item_type(type, 0), holder.items, holder.count, 2, key);
+        return give(c, at < holder.count ? holder.items[at + 1] : NULL_VALUE);
+    }
+    if (variant & FROM_ONE && !key.integer)
+        return fail(c->cx, "INVALID_INDEX_OF_ZERO", "element_at counts from 1");
+    int64_t index = !(variant & FROM_ONE) ? key.integer
+                    : key.integer < 0     ? key.integer + (int64_t)holder.count
+                                          : key.integer - 1;
+    if (index >= 0 && (size_t)index < holder.count)
+        return give(c, holder.items[index]);
+    return variant & LENIENT
+               ? give(c, NULL_VALUE)
+               : fail(c->cx, variant ? "INVALID_ARRAY_INDEX_IN_ELEMENT_AT" : "INVALID_ARRAY_INDEX",
+                      "the index %lld is outside an array of %zu elements", (long long)key.integer,
+                      holder.count) ||
+                     hint(c->cx, "try_element_at gives NULL for such an index.");
+}
+
+static bool type_size(context *cx, term *call)
+{
+    type_kind kind = input_type(call, 0)->kind;
+    return kind == TYPE_ARRAY || kind == TYPE_MAP || kind == TYPE_VOID ||
+           refuse_input(cx, call, 0, "an array or a map");
+}
+
+static bool size(invocation *c)
+{
+    return give_integer(c, (int64_t)(c->arguments[0].count / input_type(c->term, 0)->fields.count));
+}
+
+static bool type_contains_item(context *cx, term *call)
+{
+    const data_type *holder = input_type(call, 0),
+                    *common = type_common(cx->arena, item_type(holder, 0), input_type(call, 1));
+    if (!common)
+        return refuse_input(cx, call, 1, type_text(cx->arena, item_type(holder, 0)));
+    cast_input(cx->arena, call, 0,
+               holder->kind == TYPE_MAP ? type_map(cx->arena, common, item_type(holder, 1))
+                                        : type_array(cx->arena, common));
+    cast_input(cx->arena, call, 1, common);
+    return true;
+}
+
+static bool contains_item(invocation *c)
+{
+    const data_type *type = input_type(c->term, 1);
+    value holder = c->arguments[0];
+    size_t step = input_type(c->term, 0)->fields.count;
+    bool found =
+        position_of(type, holder.items, holder.count, step, c->arguments[1]) < holder.count;
+    return give(c, (value){.integer = found,
+                           .is_null = !found && position_of(type, holder.items, holder.count, step,
+                                                            NULL_VALUE) < holder.count});
+}
+
+static bool type_map_side(context *cx, term *call)
+{
+    call->type =
+        type_array(cx->arena, item_type(input_type(call, 0), (size_t)call->function->variant));
+    return true;
+}
+
+static bool map_side(invocation *c)
+{
+    value map = c->arguments[0], *items = NEW_ARRAY(c->cx->arena, value, map.count / 2);
+    for (size_t i = 0; i < map.count / 2; i++)
+        items[i] = map.items[2 * i + (size_t)c->term->function->variant];
+    return give_items(c, items, map.count / 2);
+}
+
+static bool type_arrays(context *cx, term *call)
+{
+    return (call->type = unify_inputs(cx, call, 0, 1, false)) != NULL;
+}
+
+enum { UNION, INTERSECT, EXCEPT };
+
+static bool combine(invocation *c)
+{
+    const data_type *type = item_type(c->term->type, 0);
+    int variant = c->term->function->variant;
+    value other = c->arguments[c->count - 1],
+          *items = NEW_ARRAY(c->cx->arena, value, c->arguments[0].count + other.count);
+    size_t count = 0;
+    for (const value *array = c->arguments;
+         array < c->arguments + (variant == UNION ? c->count : 1); array++)
+        for (const value *item = array->items; item < array->items + array->count; item++)
+            if (position_of(type, items, count, 1, *item) == count &&
+                (variant == UNION || (position_of(type, other.items, other.count, 1, *item) <
+                                      other.count) == (variant == INTERSECT)))
+                items[count++] = *item;
+    return give_items(c, items, count);
+}
+
+static bool type_element(context *cx, term *call)
+{
+    (void)cx;
+    call->type = item_type(input_type(call, 0), 0);
+    return true;
+}
+
+static bool extreme_element(invocation *c)
+{
+    value best = NULL_VALUE, array = c->arguments[0];
+    for (const value *item = array.items; item < array.items + array.count; item++)
+        if (!item->is_null &&
+            (best.is_null ||
+             value_compare(c->term->type, *item, best) * c->term->function->variant > 0))
+            best = *item;
+    return give(c, best);
+}
+
+const function collection_functions[] = {
+    {"[]", "xx:?", look_up, 0, type_lookup},
+    {"element_at", "xx:?", look_up, 0, type_lookup, FROM_ONE},
+    {"try_element_at", "xx:?", look_up, 0, type_lookup, FROM_ONE | LENIENT},
+    {"array", "|c*:c", gather, TAKES_NULL, type_new_array},
+    {"map", "|x*:?", new_map, TAKES_NULL, type_new_map},
+    {"named_struct", "|x*:?", gather, TAKES_NULL, type_new_struct},
+    {"size", "x:i", size, 0, type_size},
+    {"cardinality", "x:i", size, 0, type_size},
+    {"array_size", "a:i", size},
+    {"array_contains", "ax:b", contains_item, 0, type_contains_item},
+    {"map_contains_key", "mx:b", contains_item, 0, type_contains_item},
+    {"map_keys", "m:?", map_side, 0, type_map_side, 0},
+    {"map_values", "m:?", map_side, 0, type_map_side, 1},
+    {"array_distinct", "a:1", combine, .variant = UNION},
+    {"array_union", "aa:?", combine, 0, type_arrays, UNION},
+    {"array_intersect", "aa:?", combine, 0, type_arrays, INTERSECT},
+    {"array_except", "aa:?", combine, 0, type_arrays, EXCEPT},
+    {"array_min", "a:?", extreme_element, 0, type_element, -1},
+    {"array_max", "a:?", extreme_element, 0, type_element, 1},
+    {0},
+};

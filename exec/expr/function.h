@@ -1,0 +1,79 @@
+/* Functions and operators. Each is a row that says what it takes, what it gives, and how. */
+#pragma once
+
+#include "exec/expr/term.h"
+
+typedef struct {
+    context *cx;
+    const term_row *row;
+    const term *term;
+    const value *arguments;
+    size_t count;
+    value *result; /* starts as not NULL; for an aggregate, it is the total so far */
+} invocation;
+
+enum {
+    TAKES_NULL = 1 << 0, /* otherwise a NULL argument gives NULL without a call */
+    LAZY = 1 << 1,       /* evaluates its own arguments */
+    COMMUTES = 1 << 2,
+    AGGREGATE = 1 << 3, /* is called for each row that is not NULL, and starts from NULL */
+    RANDOM = 1 << 4,
+    OF_SESSION = 1 << 5, /* depends on when, or by whom, it is run */
+};
+
+/*
+ * A signature has a letter for each parameter, a colon, and a letter for the result. Parameters
+ * after | are optional, and * repeats the last.
+ *
+ *   b boolean   i int      l bigint     d double   n any number   w any whole number
+ *   s string    B binary   y string or binary      D date         t either timestamp
+ *   a array     m map      x anything
+ *   c the type that all such arguments have in common   o the same, and it must have an order
+ *
+ * The result may also be 1, the type of the first argument, or ?, which leaves it to `type`.
+ */
+struct function {
+    const char *name, *signature;
+    bool (*evaluate)(invocation *c); /* NULL if it can be checked, but not run */
+    unsigned traits;
+    /* Sets the call's type, and may cast its inputs. None of them has an unknown type. */
+    bool (*type)(context *cx, term *call);
+    int variant; /* for an `evaluate` that serves several rows */
+};
+
+/* The table's sections. Each ends with a row without a name. */
+extern const function logic_functions[], number_functions[], string_functions[], date_functions[],
+    collection_functions[], aggregate_functions[];
+
+/* `name` is in lower case, or an operator. */
+const function *function_named(const char *name);
+/* Whether Spark has a function of this name that the table does not describe. */
+bool function_is_builtin(const char *name);
+list function_names(arena *a);
+
+/* Checks the arguments, and casts them to what the function takes. */
+MUST_CHECK const term *term_call(context *cx, const function *f, list arguments, span where);
+bool term_is_aggregate(const term *t);
+
+/* For `type` and `evaluate`. */
+const data_type *input_type(const term *call, size_t index);
+void cast_input(arena *a, term *call, size_t index, const data_type *type);
+/* Casts every `step`th input from `first` on, and the last if `and_last`, to their common type. */
+MUST_CHECK const data_type *unify_inputs(context *cx, term *call, size_t first, size_t step,
+                                         bool and_last);
+bool refuse_input(context *cx, const term *call, size_t index, const char *wanted);
+bool refuse_overflow(const invocation *c);
+/* A whole number or a decimal, which must fit in the call's type. */
+MUST_CHECK bool give_exact(invocation *c, int128 number);
+
+static inline bool give(invocation *c, value result)
+{
+    *c->result = result;
+    return true;
+}
+
+static inline bool give_integer(invocation *c, int64_t integer)
+{
+    c->result->integer = integer;
+    return true;
+}

@@ -1,0 +1,404 @@
+/* Arithmetic. As in ANSI mode, an overflow or a division by zero is an error. */
+#include <math.h>
+
+#include "base/calendar.h"
+#include "exec/expr/cast.h"
+#include "exec/expr/coercion.h"
+#include "exec/expr/dates.h"
+
+enum { LEAST_KEPT_SCALE = 6 };
+
+/* Spark gives up digits after the point first, but keeps six. */
+static const data_type *bounded_decimal(arena *a, int precision, int scale)
+{
+    if (precision > DECIMAL_DIGITS_LIMIT)
+        scale = MAX(DECIMAL_DIGITS_LIMIT - (precision - scale), MIN(scale, LEAST_KEPT_SCALE));
+    return type_decimal(a, MIN(precision, DECIMAL_DIGITS_LIMIT), scale);
+}
+
+/* A whole-number literal takes only the digits that it has. */
+static const data_type *operand_as_decimal(arena *a, const term *operand)
+{
+    if (operand->kind != TERM_LITERAL || operand->type->kind < TYPE_SHORT ||
+        !type_is_integral(operand->type))
+        return type_as_decimal(a, operand->type);
+    int digits = 1;
+    while (!decimal_fits(operand->literal.integer, digits))
+        digits++;
+    return type_decimal(a, digits, 0);
+}
+
+static void type_decimal_arithmetic(arena *a, term *call)
+{
+    for (size_t i = 0; i < 2; i++)
+        cast_input(a, call, i, operand_as_decimal(a, term_input(call, i)));
+    const data_type *left = input_type(call, 0), *right = input_type(call, 1);
+    int left_whole = left->precision - left->scale, right_whole = right->precision - right->scale;
+    int scale = MAX(left->scale, right->scale), whole = MAX(left_whole, right_whole) + 1;
+    switch (call->function->variant) {
+    case '*':
+        scale = left->scale + right->scale;
+        whole = left_whole + right_whole + 1;
+        break;
+    case '/':
+        scale = MAX(LEAST_KEPT_SCALE, left->scale + right->precision + 1);
+        whole = left_whole + right->scale;
+        break;
+    case '%':
+    case 'p':
+        whole = MIN(left_whole, right_whole);
+        break;
+    default:
+        break;
+    }
+    call->type = bounded_decimal(a, whole + scale, scale);
+}
+
+static bool is_temporal(const data_type *type)
+{
+    return type_is_datetime(type) || type->kind == TYPE_INTERVAL;
+}
+
+static bool type_arithmetic(context *cx, term *call)
+{
+    const data_type *left = input_type(call, 0), *right = input_type(call, 1);
+    if (is_temporal(left) || is_temporal(right))
+        return type_date_arithmetic(cx, call);
+    const data_type *common = type_common(cx->arena, left, right);
+    if (common && common->kind == TYPE_DECIMAL) {
+        type_decimal_arithmetic(cx->arena, call);
+        return true;
+    }
+    TRY(common = unify_inputs(cx, call, 0, 1, false));
+    if (!type_is_numeric(common) && common->kind != TYPE_VOID)
+        return refuse_input(cx, call, 0, "a number");
+    call->type = call->function->variant == '/' || common->kind == TYPE_VOID
+                     ? type_of_kind(TYPE_DOUBLE)
+                     : common;
+    cast_input(cx->arena, call, 0, call->type);
+    cast_input(cx->arena, call, 1, call->type);
+    return true;
+}
+
+bool give_exact(invocation *c, int128 number)
+{
+    const data_type *type = c->term->type;
+    if (type->kind == TYPE_DECIMAL)
+        c->result->decimal = number;
+    else
+        c->result->integer = (int64_t)number;
+    return (type->kind == TYPE_DECIMAL ? decimal_fits(number, type->precision)
+                                       : integer_fits(number, type->kind)) ||
+           refuse_overflow(c);
+}
+
+bool refuse_overflow(const invocation *c)
+{
+    return fail(c->cx,
+                c->term->type->kind == TYPE_DECIMAL ? "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
+                                                    : "ARITHMETIC_OVERFLOW",
+                "the result of %s does not fit in the type %s", c->term->function->name,
+                type_text(c->cx->arena, c->term->type));
+}
+
+static bool give_real(invocation *c, double real)
+{
+    c->result->real = c->term->type->kind == TYPE_FLOAT ? (double)(float)real : real;
+    return true;
+}
+
+static int128 exact_argument(const invocation *c, size_t index)
+{
+    return input_type(c->term, index)->kind == TYPE_DECIMAL ? c->arguments[index].decimal
+                                                            : c->arguments[index].integer;
+}
+
+static double real_result(int operation, double left, double right)
+{
+    switch (operation) {
+    case '+':
+        return left + right;
+    case '-':
+        return left - right;
+    case '*':
+        return left * right;
+    case '/':
+        return left / right;
+    case '%':
+        return fmod(left, right);
+    default:
+        return fmod(left, right) < 0 ? fmod(fmod(left, right) + right, right) : fmod(left, right);
+    }
+}
+
+/* For operations on two numbers of one scale. */
+static bool aligned_result(int operation, int128 left, int128 right, int128 *out)
+{
+    if (operation == '+' || operation == '-')
+        return !__builtin_add_overflow(left, operation == '+' ? right : -right, out);
+    *out = operation == 'q' ? left / right : left % right;
+    if (operation == 'p' && *out < 0)
+        *out = (*out + right) % right;
+    return true;
+}
+
+static bool exact_result(const invocation *c, int128 left, int128 right, int128 *out)
+{
+    int left_scale = input_type(c->term, 0)->scale, right_scale = input_type(c->term, 1)->scale;
+    int scale = c->term->type->scale, operation = c->term->function->variant;
+    if (operation == '*' || operation == '/') {
+        int shift =
+            operation == '*' ? left_scale + right_scale - scale : scale - left_scale + right_scale;
+        int excess = MAX(shift - DECIMAL_DIGITS_LIMIT, 0);
+        int128 power = power_of_ten(shift - excess);
+        return operation == '*' ? decimal_multiply_divide(left, right, power, out) &&
+                                      decimal_rescale(*out, excess, 0, out)
+                                : decimal_rescale(left, 0, excess, &left) &&
+                                      decimal_multiply_divide(left, power, right, out);
+    }
+    int128 wide_left, wide_right;
+    int common = MAX(left_scale, right_scale);
+    if (!decimal_rescale(left, left_scale, common, &wide_left) ||
+        !decimal_rescale(right, right_scale, common, &wide_right)) {
+        TRY(operation == '+' || operation == '-');
+        TRY(decimal_rescale(left, left_scale, scale, &wide_left) &&
+            decimal_rescale(right, right_scale, scale, &wide_right));
+        common = scale;
+    }
+    return aligned_result(operation, wide_left, wide_right, out) &&
+           (operation == 'q' || decimal_rescale(*out, common, scale, out));
+}
+
+static bool arithmetic(invocation *c)
+{
+    int operation = c->term->function->variant;
+    if (is_temporal(c->term->type))
+        return date_arithmetic(c);
+    bool is_real = value_form_of(c->term->type) == HELD_REAL;
+    bool divides = operation != '+' && operation != '-' && operation != '*';
+    if (divides && (is_real ? c->arguments[1].real == 0 : exact_argument(c, 1) == 0))
+        return fail(c->cx, "DIVIDE_BY_ZERO", "division by zero") ||
+               hint(c->cx, "Divide by nullif(divisor, 0) to get NULL instead.");
+    if (is_real)
+        return give_real(c, real_result(operation, c->arguments[0].real, c->arguments[1].real));
+    int128 result;
+    return exact_result(c, exact_argument(c, 0), exact_argument(c, 1), &result)
+               ? give_exact(c, result)
+               : refuse_overflow(c);
+}
+
+static bool type_quotient(context *cx, term *call)
+{
+    for (size_t i = 0; i < 2; i++)
+        if (value_form_of(input_type(call, i)) == HELD_REAL)
+            return refuse_input(cx, call, i, "a whole number or a decimal");
+    return true;
+}
+
+static bool type_signed(context *cx, term *call)
+{
+    const data_type *type = input_type(call, 0);
+    if (type->kind == TYPE_STRING || type->kind == TYPE_VOID)
+        cast_input(cx->arena, call, 0, call->type = type_of_kind(TYPE_DOUBLE));
+    return type_is_numeric(call->type) || type->kind == TYPE_INTERVAL ||
+           refuse_input(cx, call, 0, "a number");
+}
+
+/* The variant is the sign to multiply by; zero stands for the number's own. */
+static bool change_sign(invocation *c)
+{
+    value v = c->arguments[0];
+    int sign = c->term->function->variant;
+    if (value_form_of(c->term->type) == HELD_REAL)
+        return give_real(c, sign ? sign * v.real : fabs(v.real));
+    if (c->term->type->kind == TYPE_INTERVAL) {
+        sign = sign ? sign : v.months < 0 || v.micros < 0 ? -1 : 1;
+        return give(c, (value){.months = sign * v.months, .micros = sign * v.micros});
+    }
+    int128 number = exact_argument(c, 0);
+    return give_exact(c, number * (sign ? sign : number < 0 ? -1 : 1));
+}
+
+static bool bitwise(invocation *c)
+{
+    uint64_t left = (uint64_t)c->arguments[0].integer,
+             right = (uint64_t)c->arguments[c->count - 1].integer;
+    bool is_long = c->term->type->kind == TYPE_LONG;
+    uint64_t shift = right & (is_long ? 63 : 31);
+    switch (c->term->function->variant) {
+    case '&':
+        return give_integer(c, (int64_t)(left & right));
+    case '|':
+        return give_integer(c, (int64_t)(left | right));
+    case '^':
+        return give_integer(c, (int64_t)(left ^ right));
+    case '~':
+        return give_integer(c, (int64_t)~left);
+    case '>':
+        return give_integer(c, (int64_t)left >> shift);
+    case '<':
+        left <<= shift;
+        break;
+    default:
+        left = (is_long ? left : (uint32_t)left) >> shift;
+    }
+    return give_integer(c, is_long ? (int64_t)left : (int32_t)left);
+}
+
+static bool type_bitwise(context *cx, term *call)
+{
+    return (call->type = unify_inputs(cx, call, 0, 1, false)) != NULL;
+}
+
+static bool type_shift(context *cx, term *call)
+{
+    cast_input(cx->arena, call, 0, call->type = type_of_kind(MAX(call->type->kind, TYPE_INTEGER)));
+    return true;
+}
+
+enum { NEAREST, DOWN, UP };
+
+static bool type_rounding(context *cx, term *call)
+{
+    const term *places = call->inputs.count > 1 ? term_input(call, 1) : NULL;
+    if (places && (places->kind != TERM_LITERAL || places->literal.is_null)) {
+        *call = *term_opaque(cx->arena, "rounding to a computed number of places", NULL,
+                             call->inputs, call->span);
+        return true;
+    }
+    if (call->function->variant != NEAREST && places)
+        cast_input(cx->arena, call, 0,
+                   value_form_of(call->type) == HELD_REAL ? type_decimal(cx->arena, 30, 15)
+                                                          : type_as_decimal(cx->arena, call->type));
+    const data_type *type = input_type(call, 0);
+    int wanted = places ? (int)MAX(places->literal.integer, -DECIMAL_DIGITS_LIMIT) : 0,
+        scale = MIN(MAX(wanted, 0), type->scale);
+    int precision = MAX(type->precision - type->scale +
+                            (type->scale || places || !call->function->variant) + scale,
+                        1 - wanted);
+    if (type->kind == TYPE_DECIMAL)
+        call->type = type_decimal(cx->arena, MIN(precision, DECIMAL_DIGITS_LIMIT), scale);
+    else if (call->function->variant != NEAREST)
+        call->type = type_of_kind(TYPE_LONG);
+    return true;
+}
+
+/* Gives the result at the scale `places`, which is below `scale`. */
+static int128 round_exact(int128 number, int scale, int places, int direction)
+{
+    if (scale - places > DECIMAL_DIGITS_LIMIT)
+        return 0;
+    int128 unit = power_of_ten(scale - places), rest = number % unit;
+    if (direction == NEAREST)
+        return number / unit + (rest >= unit - rest) - (-rest >= unit + rest);
+    return number / unit + (direction == UP ? rest > 0 : -(rest < 0));
+}
+
+/* Spark rounds the digits that it would print, not the binary fraction. */
+static bool round_real(invocation *c, int places, int direction)
+{
+    double real = c->arguments[0].real;
+    decimal_reading digits;
+    if (direction != NEAREST)
+        return value_cast(c->cx, type_of_kind(TYPE_DOUBLE), c->term->type,
+                          (value){.real = direction == UP ? ceil(real) : floor(real)}, c->result);
+    if (!decimal_parse(value_text(c->cx->arena, c->term->type, c->arguments[0]), &digits) ||
+        digits.scale <= places)
+        return give_real(c, real);
+    double rounded = (double)round_exact(digits.unscaled, digits.scale, places, NEAREST);
+    return give_real(c, places < 0 ? rounded * pow(10, -places) : rounded / pow(10, places));
+}
+
+static bool round_number(invocation *c)
+{
+    const data_type *type = input_type(c->term, 0);
+    int places = c->count > 1 ? (int)MAX(c->arguments[1].integer, -400) : 0,
+        direction = c->term->function->variant;
+    if (value_form_of(type) == HELD_REAL)
+        return round_real(c, places, direction);
+    int128 number = exact_argument(c, 0);
+    if (places < type->scale &&
+        !decimal_rescale(round_exact(number, type->scale, places, direction), places,
+                         c->term->type->scale, &number))
+        return refuse_overflow(c);
+    return give_exact(c, number);
+}
+
+static double sign_of(double real)
+{
+    return real > 0 ? 1 : real < 0 ? -1 : real;
+}
+
+enum { SQRT, EXP, SIGN, LN, LOG10, LOG2 };
+
+static bool of_real(invocation *c)
+{
+    static double (*const operations[])(double) = {sqrt, exp, sign_of, log, log10, log2};
+    int which = c->term->function->variant;
+    double real = c->arguments[c->count - 1].real, base = c->arguments[0].real;
+    c->result->is_null = which >= LN && (real <= 0 || base <= 0);
+    return give_real(c, operations[which](real) / (c->count > 1 ? log(base) : 1));
+}
+
+static bool power(invocation *c)
+{
+    return give_real(c, pow(c->arguments[0].real, c->arguments[1].real));
+}
+
+static bool is_nan(invocation *c)
+{
+    return give_integer(c, !c->arguments[0].is_null && isnan(c->arguments[0].real));
+}
+
+static bool random_real(invocation *c)
+{
+    if (c->count)
+        return fail(c->cx, "NOT_EXECUTABLE_HERE",
+                    "not supported here: Spark's sequence for a seed");
+    return give_real(c, (double)(random_next(c->cx->arena, c->cx->random) >> 11) * 0x1p-53);
+}
+
+const function number_functions[] = {
+    {"+", "xx:?", arithmetic, COMMUTES, type_arithmetic, '+'},
+    {"-", "xx:?", arithmetic, 0, type_arithmetic, '-'},
+    {"*", "xx:?", arithmetic, COMMUTES, type_arithmetic, '*'},
+    {"/", "xx:?", arithmetic, 0, type_arithmetic, '/'},
+    {"%", "xx:?", arithmetic, 0, type_arithmetic, '%'},
+    {"mod", "nn:?", arithmetic, 0, type_arithmetic, '%'},
+    {"pmod", "nn:?", arithmetic, 0, type_arithmetic, 'p'},
+    {"div", "nn:l", arithmetic, 0, type_quotient, 'q'},
+    {"negative", "x:1", change_sign, 0, type_signed, -1},
+    {"positive", "x:1", change_sign, 0, type_signed, 1},
+    {"abs", "x:1", change_sign, 0, type_signed, 0},
+    {"&", "ww:?", bitwise, COMMUTES, type_bitwise, '&'},
+    {"|", "ww:?", bitwise, COMMUTES, type_bitwise, '|'},
+    {"^", "ww:?", bitwise, COMMUTES, type_bitwise, '^'},
+    {"~", "w:1", bitwise, .variant = '~'},
+    {"<<", "wi:1", bitwise, 0, type_shift, '<'},
+    {">>", "wi:1", bitwise, 0, type_shift, '>'},
+    {">>>", "wi:1", bitwise, 0, type_shift, 'u'},
+    {"shiftleft", "wi:1", bitwise, 0, type_shift, '<'},
+    {"shiftright", "wi:1", bitwise, 0, type_shift, '>'},
+    {"shiftrightunsigned", "wi:1", bitwise, 0, type_shift, 'u'},
+    {"round", "n|i:1", round_number, 0, type_rounding, NEAREST},
+    {"floor", "n|i:1", round_number, 0, type_rounding, DOWN},
+    {"ceil", "n|i:1", round_number, 0, type_rounding, UP},
+    {"ceiling", "n|i:1", round_number, 0, type_rounding, UP},
+    {"sqrt", "d:d", of_real, .variant = SQRT},
+    {"exp", "d:d", of_real, .variant = EXP},
+    {"sign", "d:d", of_real, .variant = SIGN},
+    {"signum", "d:d", of_real, .variant = SIGN},
+    {"ln", "d:d", of_real, .variant = LN},
+    {"log", "d|d:d", of_real, .variant = LN},
+    {"log10", "d:d", of_real, .variant = LOG10},
+    {"log2", "d:d", of_real, .variant = LOG2},
+    {"pow", "dd:d", power},
+    {"power", "dd:d", power},
+    {"isnan", "d:b", is_nan, TAKES_NULL},
+    {"rand", "|l:d", random_real, RANDOM},
+    {"random", "|l:d", random_real, RANDOM},
+    {"randn", "|l:d", NULL, RANDOM},
+    {"hash", "x*:i"},
+    {"xxhash64", "x*:l"},
+    {0},
+};

@@ -1,0 +1,353 @@
+/* Functions on strings, which count in characters, and on binary values, which count in bytes. */
+#include <pwd.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "exec/expr/function.h"
+#include "exec/expr/patterns.h"
+
+enum { STRING_SIZE_LIMIT = 1 << 28 };
+
+static bytes argument(const invocation *c, size_t index)
+{
+    return c->arguments[index].data;
+}
+
+static bool give_bytes(invocation *c, bytes data)
+{
+    c->result->data = data;
+    return true;
+}
+
+static bool is_binary(const invocation *c)
+{
+    return input_type(c->term, 0)->kind == TYPE_BINARY;
+}
+
+static int64_t length_of(bytes text, bool in_bytes)
+{
+    return (int64_t)(in_bytes ? text.length : utf8_characters(text));
+}
+
+/* The offset after `count` characters, or the end. */
+static size_t offset_after(bytes text, int64_t count, bool in_bytes)
+{
+    size_t at = 0;
+    for (; count > 0 && at < text.length; count--)
+        while (++at < text.length && !in_bytes && (text.data[at] & 0xC0) == 0x80)
+            continue;
+    return at;
+}
+
+static bytes from(bytes text, size_t offset)
+{
+    return (bytes){text.data + offset, text.length - offset};
+}
+
+static bytes slice(bytes text, int64_t start, int64_t end, bool in_bytes)
+{
+    text = from(text, offset_after(text, start, in_bytes));
+    return (bytes){text.data, offset_after(text, end - MAX(start, 0), in_bytes)};
+}
+
+static const char *find(bytes text, bytes wanted)
+{
+    return wanted.length ? memmem(text.data, text.length, wanted.data, wanted.length) : text.data;
+}
+
+/* The variant is what a byte counts for; zero counts characters. */
+static bool length(invocation *c)
+{
+    int per_byte = c->term->function->variant;
+    return give_exact(c, length_of(argument(c, 0), per_byte || is_binary(c)) * MAX(per_byte, 1));
+}
+
+static bool substring(invocation *c)
+{
+    int64_t position = c->arguments[1].integer;
+    int64_t start =
+        position < 0 ? length_of(argument(c, 0), is_binary(c)) + position : MAX(position - 1, 0);
+    return give_bytes(c, slice(argument(c, 0), start,
+                               start + (c->count > 2 ? c->arguments[2].integer : INT32_MAX),
+                               is_binary(c)));
+}
+
+enum { LEFT = 1, RIGHT = 2 };
+
+static bool take_side(invocation *c)
+{
+    int64_t count = c->arguments[1].integer;
+    int64_t start =
+        c->term->function->variant == RIGHT ? length_of(argument(c, 0), is_binary(c)) - count : 0;
+    return give_bytes(c, slice(argument(c, 0), start, start + count, is_binary(c)));
+}
+
+static bool change_case(invocation *c)
+{
+    arena *a = c->cx->arena;
+    return give_bytes(c,
+                      utf8_with_case(a, argument(c, 0), (letter_case)c->term->function->variant));
+}
+
+/* Spark's trim takes the characters first, and btrim takes them last. */
+static bool trim(invocation *c)
+{
+    bool text_first = c->count == 1 || text_equal(c->term->function->name, "btrim");
+    bytes text = argument(c, !text_first),
+          unwanted = c->count > 1 ? argument(c, text_first) : (bytes){" ", 1};
+    for (size_t size; c->term->function->variant & LEFT && text.length; text = from(text, size))
+        if (!find(unwanted, (bytes){text.data, size = offset_after(text, 1, false)}))
+            break;
+    while (c->term->function->variant & RIGHT && text.length) {
+        size_t last = text.length - 1;
+        while (last && (text.data[last] & 0xC0) == 0x80)
+            last--;
+        if (!find(unwanted, from(text, last)))
+            break;
+        text.length = last;
+    }
+    return give_bytes(c, text);
+}
+
+static bool check_size(const invocation *c, int64_t count, size_t each)
+{
+    return count * (int128)each <= STRING_SIZE_LIMIT ||
+           fail(c->cx, "LIMIT_EXCEEDED", "the result of %s would be longer than %d MiB",
+                c->term->function->name, STRING_SIZE_LIMIT >> 20);
+}
+
+static bool pad(invocation *c)
+{
+    bytes text = argument(c, 0), filler = c->count > 2 ? argument(c, 2) : (bytes){" ", 1};
+    int64_t wanted = c->arguments[1].integer, missing = wanted - length_of(text, false),
+            each = length_of(filler, false);
+    if (missing <= 0 || !each)
+        return give_bytes(c, slice(text, 0, wanted, false));
+    TRY(check_size(c, missing / each, filler.length));
+    buffer out = {.arena = c->cx->arena};
+    bool on_left = c->term->function->variant == LEFT;
+    buffer_append(&out, text.data, on_left ? 0 : text.length);
+    for (; missing > 0; missing -= each)
+        buffer_append(&out, filler.data, offset_after(filler, missing, false));
+    buffer_append(&out, text.data, on_left ? text.length : 0);
+    return give_bytes(c, buffer_bytes(&out));
+}
+
+static bool repeat(invocation *c)
+{
+    bytes text = c->count > 1 ? argument(c, 0) : (bytes){" ", 1};
+    int64_t times = text.length ? c->arguments[c->count - 1].integer : 0;
+    TRY(check_size(c, times, text.length));
+    buffer out = {.arena = c->cx->arena};
+    for (; times > 0; times--)
+        buffer_append(&out, text.data, text.length);
+    return give_bytes(c, buffer_bytes(&out));
+}
+
+static bool replace(invocation *c)
+{
+    bytes text = argument(c, 0), old = argument(c, 1),
+          new = c->count > 2 ? argument(c, 2) : (bytes){"", 0};
+    buffer out = {.arena = c->cx->arena};
+    for (const char *at; old.length && (at = find(text, old));
+         text = from(text, (size_t)(at - text.data) + old.length)) {
+        buffer_append(&out, text.data, (size_t)(at - text.data));
+        buffer_append(&out, new.data, new.length);
+        TRY(check_size(c, 1, out.length));
+    }
+    buffer_append(&out, text.data, text.length);
+    return give_bytes(c, buffer_bytes(&out));
+}
+
+/* The variant is the position of the argument that is searched. */
+static bool locate(invocation *c)
+{
+    size_t searched = (size_t)c->term->function->variant;
+    bytes text = argument(c, searched);
+    int64_t start = c->count > 2 ? c->arguments[2].integer : 1;
+    const char *at = start < 1 ? NULL
+                               : find(from(text, offset_after(text, start - 1, false)),
+                                      argument(c, 1 - searched));
+    return give_integer(c, at ? length_of((bytes){text.data, (size_t)(at - text.data)}, false) + 1
+                              : 0);
+}
+
+static bool contains(invocation *c)
+{
+    bytes text = argument(c, 0), part = argument(c, 1);
+    int side = c->term->function->variant;
+    if (side && part.length <= text.length)
+        text = (bytes){text.data + (side == RIGHT ? text.length - part.length : 0), part.length};
+    return give_integer(c, !part.length || find(text, part));
+}
+
+static bool split_part(invocation *c)
+{
+    bytes text = argument(c, 0), separator = argument(c, 1);
+    buffer parts = {.arena = c->cx->arena};
+    for (const char *at; separator.length && (at = find(text, separator));
+         text = from(text, (size_t)(at - text.data) + separator.length))
+        buffer_append(&parts, &(bytes){text.data, (size_t)(at - text.data)}, sizeof(bytes));
+    buffer_append(&parts, &text, sizeof text);
+    int64_t count = (int64_t)(parts.length / sizeof text), wanted = c->arguments[2].integer;
+    if (!wanted)
+        return fail(c->cx, "INVALID_INDEX_OF_ZERO", "the parts are counted from 1");
+    wanted += wanted < 0 ? count : -1;
+    return give_bytes(c, wanted >= 0 && wanted < count ? ((const bytes *)(void *)parts.data)[wanted]
+                                                       : (bytes){"", 0});
+}
+
+static void join_value(buffer *out, bytes separator, value part, bool *started)
+{
+    if (part.is_null)
+        return;
+    buffer_append(out, separator.data, *started ? separator.length : 0);
+    buffer_append(out, part.data.data, part.data.length);
+    *started = true;
+}
+
+/* The variant is the position of the separator. Other arguments are strings, or arrays of them. */
+static bool join(invocation *c)
+{
+    size_t position = (size_t)c->term->function->variant;
+    value separator = c->arguments[position];
+    buffer out = {.arena = c->cx->arena};
+    bool started = false;
+    if (separator.is_null)
+        return give(c, NULL_VALUE);
+    for (size_t i = !position; i < (position ? 1 : c->count); i++) {
+        value v = c->arguments[i];
+        bool is_array = input_type(c->term, i)->kind == TYPE_ARRAY && !v.is_null;
+        for (size_t k = 0; k < (is_array ? v.count : 1); k++)
+            join_value(&out, separator.data,
+                       !is_array                                        ? v
+                       : v.items[k].is_null && position && c->count > 2 ? c->arguments[2]
+                                                                        : v.items[k],
+                       &started);
+    }
+    return give_bytes(c, buffer_bytes(&out));
+}
+
+static bool type_join(context *cx, term *call)
+{
+    const data_type *string = type_of_kind(TYPE_STRING);
+    FOR_EACH (const term, input, call->inputs)
+        cast_input(cx->arena, call, input_index,
+                   input->type->kind == TYPE_ARRAY ? type_array(cx->arena, string) : string);
+    return true;
+}
+
+static bool type_concat(context *cx, term *call)
+{
+    bool any_array = false, all_binary = call->inputs.count > 0;
+    FOR_EACH (const term, input, call->inputs) {
+        any_array |= input->type->kind == TYPE_ARRAY;
+        all_binary &= input->type->kind == TYPE_BINARY;
+    }
+    if (any_array || all_binary)
+        return (call->type = unify_inputs(cx, call, 0, 1, false)) != NULL;
+    call->type = type_of_kind(TYPE_STRING);
+    FOR_EACH (const term, input, call->inputs)
+        if (type_is_container(input->type))
+            return refuse_input(cx, call, input_index, "a string");
+    return type_join(cx, call);
+}
+
+static bool concat(invocation *c)
+{
+    buffer out = {.arena = c->cx->arena};
+    bool of_arrays = c->term->type->kind == TYPE_ARRAY;
+    for (const value *v = c->arguments; v < c->arguments + c->count; v++)
+        buffer_append(&out, of_arrays ? (const void *)v->items : v->data.data,
+                      of_arrays ? v->count * sizeof *v : v->data.length);
+    if (of_arrays)
+        return give(c,
+                    (value){.items = (const void *)out.data, .count = out.length / sizeof(value)});
+    return give_bytes(c, buffer_bytes(&out));
+}
+
+static bool uuid(invocation *c)
+{
+    return give(c, value_of_text(random_uuid(c->cx->arena, c->cx->random, "")));
+}
+
+static bool current_user(invocation *c)
+{
+    char room[4096];
+    struct passwd account, *found;
+    if (getpwuid_r(geteuid(), &account, room, sizeof room, &found) != 0 || !found)
+        return fail(c->cx, "NOT_EXECUTABLE_HERE", "the current user has no name");
+    return give(c, value_of_text(text_copy(c->cx->arena, account.pw_name)));
+}
+
+const function string_functions[] = {
+    {"length", "y:i", length},
+    {"len", "y:i", length},
+    {"char_length", "y:i", length},
+    {"character_length", "y:i", length},
+    {"octet_length", "y:i", length, .variant = 1},
+    {"bit_length", "y:i", length, .variant = 8},
+    {"||", "xx:?", concat, 0, type_concat},
+    {"concat", "|x*:?", concat, 0, type_concat},
+    {"concat_ws", "s|x*:s", join, TAKES_NULL, type_join, 0},
+    {"array_join", "as|s:s", join, 0, type_join, 1},
+    {"like", "ss|s:b", like, .variant = false},
+    {"ilike", "ss|s:b", like, .variant = true},
+    {"rlike", "ss:b", regexp_matches, 0, type_regexp},
+    {"regexp", "ss:b", regexp_matches, 0, type_regexp},
+    {"regexp_like", "ss:b", regexp_matches, 0, type_regexp},
+    {"regexp_extract", "ss|i:s", regexp_extract, 0, type_regexp},
+    {"regexp_replace", "sss|i:s", regexp_replace, 0, type_regexp},
+    {"split", "ss|i:?", regexp_split, 0, type_regexp, .variant = true},
+    {"upper", "s:s", change_case, .variant = UPPER_CASE},
+    {"ucase", "s:s", change_case, .variant = UPPER_CASE},
+    {"lower", "s:s", change_case, .variant = LOWER_CASE},
+    {"lcase", "s:s", change_case, .variant = LOWER_CASE},
+    {"initcap", "s:s", change_case, .variant = TITLE_CASE},
+    {"substring", "yi|i:1", substring},
+    {"substr", "yi|i:1", substring},
+    {"left", "yi:1", take_side, .variant = LEFT},
+    {"right", "si:s", take_side, .variant = RIGHT},
+    {"trim", "s|s:s", trim, .variant = LEFT | RIGHT},
+    {"btrim", "s|s:s", trim, .variant = LEFT | RIGHT},
+    {"ltrim", "s|s:s", trim, .variant = LEFT},
+    {"rtrim", "s|s:s", trim, .variant = RIGHT},
+    {"lpad", "si|s:s", pad, .variant = LEFT},
+    {"rpad", "si|s:s", pad, .variant = RIGHT},
+    {"repeat", "si:s", repeat},
+    {"space", "i:s", repeat},
+    {"replace", "ss|s:s", replace},
+    {"instr", "ss:i", locate, .variant = 0},
+    {"locate", "ss|i:i", locate, .variant = 1},
+    {"position", "ss|i:i", locate, .variant = 1},
+    {"contains", "yy:b", contains},
+    {"startswith", "yy:b", contains, .variant = LEFT},
+    {"endswith", "yy:b", contains, .variant = RIGHT},
+    {"split_part", "ssi:s", split_part},
+    {"uuid", "|l:s", uuid, RANDOM},
+    {"current_user", ":s", current_user, OF_SESSION},
+    {"session_user", ":s", current_user, OF_SESSION},
+    {"user", ":s", current_user, OF_SESSION},
+    {"current_catalog", ":s", NULL, OF_SESSION},
+    {"current_database", ":s", NULL, OF_SESSION},
+    {"current_schema", ":s", NULL, OF_SESSION},
+    {"ascii", "s:i"},
+    {"base64", "y:s"},
+    {"bin", "l:s"},
+    {"char", "l:s"},
+    {"chr", "l:s"},
+    {"crc32", "y:l"},
+    {"get_json_object", "ss:s"},
+    {"hex", "x:s"},
+    {"md5", "y:s"},
+    {"reverse", "x:?"},
+    {"sha", "y:s"},
+    {"sha1", "y:s"},
+    {"sha2", "yi:s"},
+    {"substring_index", "ssi:s"},
+    {"to_json", "x|m:s"},
+    {"translate", "sss:s"},
+    {"unbase64", "s:B"},
+    {"unhex", "s:B"},
+    {0},
+};

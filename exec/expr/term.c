@@ -1,0 +1,150 @@
+#include "exec/expr/term.h"
+
+#include "base/text.h"
+#include "exec/expr/cast.h"
+#include "exec/expr/function.h"
+
+const term *term_new(arena *a, term fields)
+{
+    uint64_t size = 1;
+    FOR_EACH (const term, input, fields.inputs)
+        size += input->size;
+    fields.size = (uint32_t)MIN(size, UINT32_MAX);
+    return CLONE(a, &fields);
+}
+
+const term *term_literal(arena *a, const data_type *type, value literal)
+{
+    return term_new(a, (term){TERM_LITERAL, type, .literal = literal});
+}
+
+const term *term_field(arena *a, const term *holder, size_t index, span where)
+{
+    bool of_each = holder->type->kind == TYPE_ARRAY;
+    const field *f = field_at(of_each ? item_type(holder->type, 0) : holder->type, index);
+    return term_new(a, (term){TERM_FIELD, of_each ? type_array(a, f->type) : f->type, where,
+                              list_of(a, holder), f->name, .index = index});
+}
+
+const term *term_opaque(arena *a, const char *what, const data_type *type, list inputs, span where)
+{
+    return term_new(
+        a, (term){TERM_OPAQUE, type ? type : type_of_kind(TYPE_UNKNOWN), where, inputs, what});
+}
+
+const term *term_cast(arena *a, const term *t, const data_type *type)
+{
+    return type_equal(t->type, type) ? t
+                                     : term_new(a, (term){TERM_CAST, type, t->span, list_of(a, t)});
+}
+
+const term *term_input(const term *t, size_t index)
+{
+    return t->inputs.items[index];
+}
+
+static bool inputs_equal(const term *left, const term *right, bool reversed)
+{
+    FOR_EACH (const term, input, left->inputs)
+        TRY(term_equal(input, term_input(right, reversed ? 1 - input_index : input_index)));
+    return true;
+}
+
+bool term_equal(const term *left, const term *right)
+{
+    if (left == right)
+        return true;
+    TRY(left->kind == right->kind && left->kind != TERM_OPAQUE && left->size == right->size &&
+        left->inputs.count == right->inputs.count && left->relation == right->relation &&
+        left->index == right->index && left->function == right->function &&
+        left->distinct == right->distinct && left->lenient == right->lenient &&
+        type_equal(left->type, right->type));
+    if (left->kind == TERM_LITERAL)
+        return value_compare(left->type, left->literal, right->literal) == 0;
+    return inputs_equal(left, right, false) ||
+           (left->function && left->function->traits & COMMUTES && inputs_equal(left, right, true));
+}
+
+const term *term_find(const term *t, bool (*test)(const term *))
+{
+    const term *found = test(t) ? t : NULL;
+    for (size_t i = 0; !found && i < t->inputs.count; i++)
+        found = term_find(term_input(t, i), test);
+    return found;
+}
+
+static bool cannot_run(const term *t)
+{
+    return t->kind == TERM_OPAQUE || (t->function && !t->function->evaluate);
+}
+
+static bool is_variable(const term *t)
+{
+    return t->kind == TERM_COLUMN || cannot_run(t) ||
+           (t->function && t->function->traits & (AGGREGATE | RANDOM));
+}
+
+bool term_is_constant(const term *t)
+{
+    return !term_find(t, is_variable);
+}
+
+const char *term_obstacle(arena *a, const term *t)
+{
+    const term *found = term_find(t, cannot_run);
+    TRY(found);
+    return found->function ? CONCAT(a, "the function ", found->function->name) : found->name;
+}
+
+static value field_of(arena *a, const data_type *holder_type, value holder, size_t index)
+{
+    if (holder.is_null || holder_type->kind == TYPE_STRUCT)
+        return holder.is_null ? holder : holder.items[index];
+    value *each = NEW_ARRAY(a, value, holder.count);
+    for (size_t i = 0; i < holder.count; i++)
+        each[i] = field_of(a, item_type(holder_type, 0), holder.items[i], index);
+    holder.items = each;
+    return holder;
+}
+
+static bool evaluate_call(const term_row *row, const term *t, value *out)
+{
+    value few[4];
+    size_t count = t->inputs.count;
+    value *arguments = count <= COUNT_OF(few) ? few : NEW_ARRAY(row->cx->arena, value, count);
+    unsigned traits = t->function->traits;
+    *out = NULL_VALUE;
+    for (size_t i = 0; i < count && !(traits & LAZY); i++) {
+        TRY(term_evaluate(row, term_input(t, i), &arguments[i]));
+        if (arguments[i].is_null && !(traits & TAKES_NULL))
+            return true;
+    }
+    out->is_null = false;
+    return t->function->evaluate(&(invocation){row->cx, row, t, arguments, count, out}) ||
+           blame(row->cx, t->span);
+}
+
+bool term_evaluate(const term_row *row, const term *t, value *out)
+{
+    switch (t->kind) {
+    case TERM_LITERAL:
+        *out = t->literal;
+        return true;
+    case TERM_COLUMN:
+        *out = row->columns[t->index][row->index];
+        return true;
+    case TERM_FIELD:
+        TRY(term_evaluate(row, term_input(t, 0), out));
+        *out = field_of(row->cx->arena, term_input(t, 0)->type, *out, t->index);
+        return true;
+    case TERM_CAST:
+        TRY(term_evaluate(row, term_input(t, 0), out));
+        if (value_cast(row->cx, term_input(t, 0)->type, t->type, *out, out))
+            return true;
+        *out = NULL_VALUE;
+        return (t->lenient && !failed_with(row->cx, "NOT_EXECUTABLE_HERE")) ||
+               blame(row->cx, t->span);
+    default:
+        return evaluate_call(row, t, out);
+    }
+}

@@ -1,0 +1,106 @@
+#include "exec/expr/value.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+#define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
+
+value_form value_form_of(const data_type *type)
+{
+    static const value_form forms[TYPE_STRUCT + 1] = {
+        [TYPE_FLOAT] = HELD_REAL,    [TYPE_DOUBLE] = HELD_REAL, [TYPE_DECIMAL] = HELD_DECIMAL,
+        [TYPE_STRING] = HELD_DATA,   [TYPE_BINARY] = HELD_DATA, [TYPE_INTERVAL] = HELD_INTERVAL,
+        [TYPE_VARIANT] = HELD_ITEMS, [TYPE_ARRAY] = HELD_ITEMS, [TYPE_MAP] = HELD_ITEMS,
+        [TYPE_STRUCT] = HELD_ITEMS,
+    };
+    return forms[type->kind];
+}
+
+const data_type *item_type(const data_type *container, size_t index)
+{
+    if (container->kind == TYPE_VARIANT)
+        return type_of_kind(TYPE_BINARY);
+    return field_at(container, index % container->fields.count)->type;
+}
+
+value value_of_text(const char *text)
+{
+    return (value){.data = {text, strlen(text)}};
+}
+
+const char *value_as_text(arena *a, value string)
+{
+    return text_from_bytes(a, string.data);
+}
+
+int value_compare(const data_type *type, value left, value right)
+{
+    int order = 0;
+    if (left.is_null || right.is_null)
+        return right.is_null - left.is_null;
+    switch (value_form_of(type)) {
+    case HELD_INTEGER:
+        return ORDER(left.integer, right.integer);
+    case HELD_REAL:
+        return isunordered(left.real, right.real) ? !isnan(right.real) - !isnan(left.real)
+                                                  : ORDER(left.real, right.real);
+    case HELD_DECIMAL:
+        return ORDER(left.decimal, right.decimal);
+    case HELD_INTERVAL:
+        return left.months != right.months ? ORDER(left.months, right.months)
+                                           : ORDER(left.micros, right.micros);
+    case HELD_DATA:
+        if (left.data.length && right.data.length)
+            order =
+                memcmp(left.data.data, right.data.data, MIN(left.data.length, right.data.length));
+        return order ? order : ORDER(left.data.length, right.data.length);
+    case HELD_ITEMS:
+        for (size_t i = 0; !order && i < MIN(left.count, right.count); i++)
+            order = value_compare(item_type(type, i), left.items[i], right.items[i]);
+        break;
+    }
+    return order ? order : ORDER(left.count, right.count);
+}
+
+void value_write_key(buffer *out, const data_type *type, value v)
+{
+    buffer_add_char(out, (char)v.is_null);
+    if (v.is_null)
+        return;
+    switch (value_form_of(type)) {
+    case HELD_REAL:
+        v.real = isnan(v.real) ? (double)NAN : v.real + 0.0; /* the sum turns -0 into 0 */
+        /* fall through */
+    case HELD_INTEGER:
+        buffer_append(out, &v.integer, sizeof v.integer);
+        break;
+    case HELD_DECIMAL:
+    case HELD_INTERVAL:
+        buffer_append(out, &v.decimal, sizeof v.decimal);
+        break;
+    case HELD_DATA:
+        buffer_append(out, &v.data.length, sizeof v.data.length);
+        buffer_append(out, v.data.data, v.data.length);
+        break;
+    case HELD_ITEMS:
+        buffer_append(out, &v.count, sizeof v.count);
+        for (size_t i = 0; i < v.count; i++)
+            value_write_key(out, item_type(type, i), v.items[i]);
+        break;
+    }
+}
+
+value value_copy(arena *a, const data_type *type, value v)
+{
+    value_form form = v.is_null ? HELD_INTEGER : value_form_of(type);
+    if (form == HELD_DATA)
+        v.data.data = arena_copy(a, v.data.data, v.data.length);
+    if (form == HELD_ITEMS) {
+        value *items = NEW_ARRAY(a, value, v.count);
+        for (size_t i = 0; i < v.count; i++)
+            items[i] = value_copy(a, item_type(type, i), v.items[i]);
+        v.items = items;
+    }
+    return v;
+}

@@ -1,0 +1,52 @@
+/* One SQL value. It does not know its type; each function here is told. */
+#pragma once
+
+#include "catalog/delta/type.h"
+#include "exec/expr/decimal.h"
+
+typedef struct value {
+    union {
+        int64_t integer; /* also a boolean, a date in days and a timestamp in microseconds */
+        double real;
+        int128 decimal;
+        bytes data; /* a string, which is not terminated, or binary */
+        struct {
+            const struct value *items; /* fields, elements, or keys and values in turn */
+            size_t count;
+        };
+        struct {
+            int64_t months, micros;
+        };
+    };
+    bool is_null;
+} value;
+
+#define NULL_VALUE ((value){.is_null = true})
+
+/* Which member holds a value of the type. A variant is a struct of its two binaries. */
+typedef enum {
+    HELD_INTEGER,
+    HELD_REAL,
+    HELD_DECIMAL,
+    HELD_DATA,
+    HELD_ITEMS,
+    HELD_INTERVAL
+} value_form;
+value_form value_form_of(const data_type *type);
+const data_type *item_type(const data_type *container, size_t index);
+
+value value_of_text(const char *text);
+const char *value_as_text(arena *a, value string);
+
+/* Spark's order: NULL comes first, and NaN last. */
+int value_compare(const data_type *type, value left, value right);
+/* Appends bytes that are the same just for values that compare as equal. */
+void value_write_key(buffer *out, const data_type *type, value v);
+/* A copy that shares no memory with the original. */
+value value_copy(arena *a, const data_type *type, value v);
+
+/* As CAST to STRING gives it. */
+void value_write(buffer *out, const data_type *type, value v);
+const char *value_text(arena *a, const data_type *type, value v);
+/* As results show it. */
+const json *value_to_json(arena *a, const data_type *type, value v);

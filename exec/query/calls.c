@@ -1,0 +1,216 @@
+/* Calls of functions, with the ones whose arguments are not plain expressions. */
+#include "base/text.h"
+#include "exec/core/paths.h"
+#include "exec/core/types.h"
+#include "exec/expr/coercion.h"
+#include "exec/expr/function.h"
+#include "exec/query/resolver.h"
+
+static const term *text_term(arena *a, const char *text)
+{
+    return term_literal(a, type_of_kind(TYPE_STRING), value_of_text(text));
+}
+
+static const term *unknown_term(const resolver *r, const char *name, list inputs, span where)
+{
+    return term_opaque(r->arena, CONCAT(r->arena, "the function ", name), NULL, inputs, where);
+}
+
+/* Stands for any one element of an array. */
+static const term *any_element(const resolver *r, const term *array)
+{
+    const term *index = term_opaque(r->arena, "a function over the elements of an array",
+                                    type_of_kind(TYPE_LONG), (list){0}, array->span);
+    return term_call(r->cx, function_named("[]"),
+                     list_plus(r->arena, list_of(r->arena, array), index), array->span);
+}
+
+static const term *resolve_lambda(const resolver *r, const scope *s, const char *function_name,
+                                  const ast_expr *lambda, list earlier)
+{
+    arena *a = r->arena;
+    const term *array = earlier.count ? earlier.items[0] : NULL;
+    bool over_elements = array && array->type->kind == TYPE_ARRAY &&
+                         name_among(function_name, "transform filter exists forall");
+    scope inner = {.outer = s};
+    FOR_EACH (const ast_name, name, lambda->names) {
+        const term *parameter = over_elements && !name_index
+                                    ? any_element(r, array)
+                                    : unknown_term(r, function_name, (list){0}, name->node.span);
+        list_push(a, &inner.columns, MAKE(a, visible, name->parts.items[0], parameter));
+    }
+    return resolve_expression(r, &inner, lambda->right);
+}
+
+/* In timestampadd(DAY, 1, t) and its kin, the first argument is a unit and no column. */
+static bool starts_with_unit(const char *name, const ast_expr *e)
+{
+    const ast_expr *first = e->arguments.count == 3 ? e->arguments.items[0] : NULL;
+    return first && first->node.kind == AST_COLUMN &&
+           name_among(name,
+                      "dateadd date_add datediff date_diff timediff timestampadd timestampdiff");
+}
+
+static bool resolve_arguments(const resolver *r, const scope *s, const char *name,
+                              const ast_expr *e, list *inputs)
+{
+    FOR_EACH (ast_expr, argument, e->arguments) {
+        if (argument->node.kind == AST_STAR && !argument->name && text_equal(name, "count")) {
+            list_push(r->arena, inputs,
+                      term_literal(r->arena, type_of_kind(TYPE_INTEGER), (value){.integer = 1}));
+        } else if (argument->node.kind == AST_LAMBDA) {
+            const term *body = resolve_lambda(r, s, name, argument, *inputs);
+            TRY(body);
+            list_push(r->arena, inputs, body);
+        } else if (argument_index || !starts_with_unit(name, e)) {
+            TRY(resolve_each(r, s, (list){e->arguments.items + argument_index, 1}, inputs));
+        }
+    }
+    return resolve_each(r, s, e->order, inputs) &&
+           (!e->right || resolve_each(r, s, list_of(r->arena, e->right), inputs));
+}
+
+const term *resolve_struct(const resolver *r, const scope *s, list items, span where)
+{
+    arena *a = r->arena;
+    list inputs = {0};
+    FOR_EACH (const ast_expr, item, items) {
+        list terms = {0};
+        TRY(resolve_each(r, s, list_of(a, item), &terms));
+        FOR_EACH (const term, t, terms) {
+            const char *name = item->node.kind == AST_STAR && t->name ? t->name
+                               : item->name && item->node.kind != AST_CALL
+                                   ? list_last(item->name->parts)
+                                   : text_format(a, "col%u", inputs.count / 2 + 1);
+            list_push(a, &inputs, text_term(a, name));
+            list_push(a, &inputs, t);
+        }
+    }
+    return term_call(r->cx, function_named("named_struct"), inputs, where);
+}
+
+const term *resolve_window(const resolver *r, const scope *s, const ast_expr *window, list inputs)
+{
+    TRY(resolve_each(r, s, window->arguments, &inputs) &&
+        resolve_each(r, s, window->order, &inputs));
+    return term_opaque(r->arena, "a window function", NULL, inputs, window->node.span);
+}
+
+static const term *average(const resolver *r, const term *total)
+{
+    arena *a = r->arena;
+    term count = {TERM_CALL,
+                  type_of_kind(TYPE_LONG),
+                  total->span,
+                  total->inputs,
+                  .function = function_named("count"),
+                  .distinct = total->distinct};
+    const data_type *type = total->type, *summed = input_type(total, 0);
+    if (type_is_unknown(type))
+        return total;
+    if (type->kind == TYPE_DECIMAL)
+        type = type_decimal(a, MIN(summed->precision + 4, DECIMAL_DIGITS_LIMIT),
+                            MIN(summed->scale + 4, DECIMAL_DIGITS_LIMIT));
+    const term *divisor = term_cast(
+        a, term_new(a, count), type->kind == TYPE_DECIMAL ? type_as_decimal(a, count.type) : type);
+    return term_new(a,
+                    (term){TERM_CALL, type, total->span, list_plus(a, list_of(a, total), divisor),
+                           .function = function_named("/")});
+}
+
+static const term *resolve_aggregate(const resolver *r, const function *f, const ast_expr *e,
+                                     list inputs)
+{
+    FOR_EACH (const term, input, inputs)
+        TRY(!term_find(input, term_is_aggregate) ||
+            fail_at(r->cx, e->node.span, "NESTED_AGGREGATE_FUNCTION",
+                    "one aggregate cannot stand inside another"));
+    term *total = (term *)term_call(r->cx, f, inputs, e->node.span);
+    TRY(total);
+    total->distinct = e->distinct;
+    return name_among(f->name, "avg mean") && total->kind == TERM_CALL ? average(r, total) : total;
+}
+
+/* int(x) is a cast, and date_part('YEAR', x) is year(x). */
+static const ast_expr *other_spelling(arena *a, const char *name, const ast_expr *e)
+{
+    ast_expr *first = e->arguments.count ? e->arguments.items[0] : NULL;
+    if (e->arguments.count == 1 && name_among(name, "bigint binary boolean date decimal double "
+                                                    "float int smallint string timestamp tinyint"))
+        return MAKE(a, ast_expr, {AST_CAST, .span = e->node.span}, .left = first,
+                    .type = MAKE(a, ast_type, {AST_NAMED_TYPE}, text_upper(a, name)));
+    TRY(e->arguments.count == 2 && first->node.kind == AST_STRING &&
+        name_among(name, "date_part datepart") &&
+        name_among(first->text, "year quarter month day hour minute"));
+    return MAKE(a, ast_expr, e->node, .name = MAKE(a, ast_name, .parts = list_of(a, first->text)),
+                .arguments = {e->arguments.items + 1, 1});
+}
+
+static bool has_plain_arguments(const char *name, const ast_expr *e)
+{
+    FOR_EACH (const ast_expr, argument, e->arguments)
+        TRY(argument->node.kind != AST_LAMBDA && argument->node.kind != AST_NAMED_ARGUMENT);
+    return !e->right && !e->order.count && !starts_with_unit(name, e);
+}
+
+const term *resolve_call(const resolver *r, const scope *s, const ast_expr *e)
+{
+    arena *a = r->arena;
+    const ast_expr *window = e->node.kind == AST_OVER ? e->right : NULL, *respelt;
+    e = window ? e->left : e;
+    const char *name = text_lower(a, e->name->parts.count == 1 ? e->name->parts.items[0]
+                                                               : path_text(a, e->name->parts));
+    const function *f = function_named(name);
+    if (!f && (respelt = other_spelling(a, name, e)))
+        return resolve_expression(r, s, respelt);
+    if (text_equal(name, "struct"))
+        return resolve_struct(r, s, e->arguments, e->node.span);
+    if (!f && !r->trusts_functions && !function_is_builtin(name)) {
+        const char *nearest = text_nearest(name, function_names(a));
+        return NULL_AFTER(fail_at(r->cx, e->name->node.span, "UNRESOLVED_ROUTINE",
+                                  "there is no function %s", name) ||
+                          (nearest && hint(r->cx, "Did you mean %s?", nearest)));
+    }
+
+    /* In HAVING sum(x) > 0, x is the column, even if the sum has the alias x. */
+    scope inner = *s;
+    inner.aliases_first &= f && !(f->traits & AGGREGATE);
+    list inputs = {0};
+    TRY(resolve_arguments(r, &inner, name, e, &inputs));
+    if (window)
+        return resolve_window(r, s, window, inputs);
+    FOR_EACH (const term, input, inputs)
+        f = type_is_unknown(input->type) && text_equal(input->name, OTHER_FIELDS) ? NULL : f;
+    if (!f || !has_plain_arguments(name, e))
+        return unknown_term(r, name, inputs, e->node.span);
+    return f->traits & AGGREGATE ? resolve_aggregate(r, f, e, inputs)
+                                 : term_call(r->cx, f, inputs, e->node.span);
+}
+
+bool is_generator(const ast_expr *e)
+{
+    return e->node.kind == AST_CALL &&
+           name_among(list_last(e->name->parts), "explode explode_outer inline inline_outer "
+                                                 "json_tuple posexplode posexplode_outer stack");
+}
+
+bool resolve_generator(const resolver *r, const scope *s, const ast_expr *e, list names,
+                       list *columns)
+{
+    arena *a = r->arena;
+    const char *name = list_last(e->name->parts);
+    list inputs = {0};
+    /* The arguments of other table functions may be tables, as in STREAM(t). */
+    TRY(!is_generator(e) || resolve_arguments(r, s, name, e, &inputs));
+    const term *array = inputs.count == 1 ? inputs.items[0] : NULL,
+               *each = unknown_term(r, name, inputs, e->node.span);
+    bool gives_elements =
+        array && array->type->kind == TYPE_ARRAY && name_after(name, "explode") && names.count < 2;
+    each = gives_elements ? any_element(r, array) : each;
+    *columns = names.count
+                   ? (list){0}
+                   : list_of(a, MAKE(a, visible, gives_elements ? "col" : OTHER_FIELDS, each));
+    FOR_EACH (const ast_name, column, names)
+        list_push(a, columns, MAKE(a, visible, column->parts.items[0], each));
+    return true;
+}

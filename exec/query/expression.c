@@ -1,0 +1,289 @@
+#include "base/calendar.h"
+#include "base/text.h"
+#include "exec/core/paths.h"
+#include "exec/core/types.h"
+#include "exec/expr/coercion.h"
+#include "exec/expr/function.h"
+#include "exec/query/resolver.h"
+
+/* An alias that is used twice by the next, and so on, doubles the size each time. */
+enum { TERM_SIZE_LIMIT = 1 << 22 };
+
+resolver resolver_new(plan *p)
+{
+    return (resolver){p,
+                      p->cx,
+                      p->arena,
+                      p->session->namespace,
+                      p->session->mode == MODE_CHECK,
+                      .views = NEW(p->arena, list)};
+}
+
+static const term *apply(const resolver *r, const char *name, list inputs, span where)
+{
+    return term_call(r->cx, function_named(name), inputs, where);
+}
+
+static list pair(arena *a, const term *left, const term *right)
+{
+    return list_plus(a, list_of(a, left), right);
+}
+
+static const term *resolve_name(const resolver *r, const scope *s, const ast_expr *e)
+{
+    const term *found;
+    TRY(scope_find(r->plan, s, e->name, &found));
+    if (found)
+        return found;
+    list parts = e->name->parts;
+    if (parts.count == 1 &&
+        name_among(parts.items[0], "current_date current_timestamp current_user session_user user"))
+        return apply(r, text_lower(r->arena, parts.items[0]), (list){0}, e->node.span);
+    FOR_EACH (const char, part, parts)
+        if (map_get(&r->plan->session->variables, part) ||
+            name_among(part, "_metadata grouping__id"))
+            return term_opaque(r->arena, part, NULL, (list){0}, e->node.span);
+    return NULL_AFTER(scope_refuse(r->plan, s, e->name));
+}
+
+static bool expand_struct(const resolver *r, const scope *s, const ast_expr *star, list *columns)
+{
+    arena *a = r->arena;
+    const term *holder = resolve_name(r, s, star);
+    TRY(holder);
+    if (type_is_unknown(holder->type))
+        list_push(a, columns, MAKE(a, visible, OTHER_FIELDS, holder));
+    else if (holder->type->kind != TYPE_STRUCT)
+        return fail_at(r->cx, star->node.span, "CANNOT_RESOLVE_STAR_EXPAND",
+                       "%s is neither a table nor a struct", path_text(a, star->name->parts));
+    FOR_EACH (const field, f, holder->type->fields)
+        list_push(a, columns,
+                  MAKE(a, visible, f->name, term_field(a, holder, f_index, star->node.span)));
+    return true;
+}
+
+/* EXCEPT may name a nested field. Its column then stays, with a type that is not worked out. */
+static bool leave_out(const resolver *r, const ast_name *name, list *columns)
+{
+    const scope expanded = {*columns};
+    const term *left_out = resolve_name(r, &expanded,
+                                        &(ast_expr){.node = name->node, .name = (ast_name *)name}),
+               *column = left_out;
+    TRY(left_out);
+    while (column->kind == TERM_FIELD && name->parts.count > 1)
+        column = term_input(column, 0);
+    *columns = (list){0};
+    FOR_EACH (const visible, v, expanded.columns) {
+        if (v->term != column && !term_equal(v->term, column))
+            list_push(r->arena, columns, v);
+        else if (column != left_out)
+            list_push(r->arena, columns,
+                      MAKE(r->arena, visible, v->name,
+                           term_opaque(r->arena, "EXCEPT of a nested field", NULL,
+                                       list_of(r->arena, column), name->node.span)));
+    }
+    return true;
+}
+
+bool resolve_star(const resolver *r, const scope *s, const ast_expr *star, list *columns)
+{
+    *columns = (list){0};
+    for (const scope *at = s; at && !columns->count; at = star->name ? at->outer : NULL)
+        FOR_EACH (const visible, v, at->columns)
+            if (visible_has_qualifier(v, star->name ? star->name->parts : (list){0}))
+                list_push(r->arena, columns, v);
+    TRY(columns->count || !star->name || expand_struct(r, s, star, columns));
+    FOR_EACH (const ast_name, name, star->names)
+        TRY(leave_out(r, name, columns));
+    return true;
+}
+
+bool resolve_each(const resolver *r, const scope *s, list expressions, list *terms)
+{
+    FOR_EACH (const ast_expr, e, expressions) {
+        list columns = {0};
+        const term *t = e->node.kind == AST_STAR ? NULL : resolve_expression(r, s, e);
+        TRY(t || (e->node.kind == AST_STAR && resolve_star(r, s, e, &columns)));
+        if (t)
+            list_push(r->arena, terms, t);
+        FOR_EACH (const visible, v, columns)
+            list_push(r->arena, terms, v->term);
+    }
+    return true;
+}
+
+static const term *resolve_cast(const resolver *r, const ast_expr *e, const term *operand)
+{
+    const data_type *type = type_from_ast(r->plan, e->type);
+    TRY(type);
+    TRY(can_cast(operand->type, type) ||
+        fail_at(r->cx, e->node.span, "DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION",
+                "%s cannot be cast to %s", type_sql(r->arena, operand->type),
+                type_sql(r->arena, type)));
+    return term_new(r->arena,
+                    (term){TERM_CAST, type_unbounded(r->arena, type), e->node.span,
+                           list_of(r->arena, operand), .lenient = text_equal(e->op, "TRY_CAST")});
+}
+
+static const term *resolve_case(const resolver *r, const scope *s, const ast_expr *e,
+                                const term *subject, const term *otherwise)
+{
+    arena *a = r->arena;
+    list inputs = {0};
+    FOR_EACH (const ast_expr, when, e->arguments) {
+        const term *test = resolve_expression(r, s, when->left),
+                   *result = test ? resolve_expression(r, s, when->right) : NULL;
+        TRY(result &&
+            (!subject || (test = apply(r, "=", pair(a, subject, test), when->left->node.span))));
+        list_extend(a, &inputs, pair(a, test, result));
+    }
+    list_push(a, &inputs,
+              otherwise ? otherwise : term_literal(a, type_of_kind(TYPE_VOID), NULL_VALUE));
+    return apply(r, "case", inputs, e->node.span);
+}
+
+static const term *resolve_between(const resolver *r, const term *subject, list bounds, span where)
+{
+    const term *low = apply(r, ">=", pair(r->arena, subject, bounds.items[0]), where);
+    const term *high = low ? apply(r, "<=", pair(r->arena, subject, bounds.items[1]), where) : NULL;
+    return high ? apply(r, "and", pair(r->arena, low, high), where) : NULL;
+}
+
+static const term *resolve_subquery(const resolver *r, const scope *s, const ast_expr *e,
+                                    list inputs)
+{
+    const relation *rows = resolve_query(r, s, e->query);
+    TRY(rows);
+    const data_type *type = e->node.kind != AST_SUBQUERY    ? type_of_kind(TYPE_BOOLEAN)
+                            : rows->type->fields.count == 1 ? item_type(rows->type, 0)
+                                                            : type_of_kind(TYPE_UNKNOWN);
+    /* EXISTS needs no column of its query. */
+    if (e->node.kind == AST_EXISTS)
+        rows = relation_project(r->arena, rows, (list){0}, (list){0});
+    return term_new(r->arena, (term){TERM_OPAQUE, type, e->node.span, inputs,
+                                     "a subquery in an expression", .relation = rows});
+}
+
+static const char *prefix_function(const char *op)
+{
+    return *op == '-' ? "negative" : *op == '+' ? "positive" : *op == '~' ? "~" : "not";
+}
+
+/* For the kinds of expression whose operands are resolved first. */
+static const term *resolve_operation(const resolver *r, const scope *s, const ast_expr *e)
+{
+    arena *a = r->arena;
+    span where = e->node.span;
+    const term *left = NULL, *right = NULL;
+    TRY((!e->left || (left = resolve_expression(r, s, e->left))) &&
+        (!e->right || (right = resolve_expression(r, s, e->right))));
+    list inputs = !left ? (list){0} : right ? pair(a, left, right) : list_of(a, left);
+    TRY(e->node.kind == AST_CASE || resolve_each(r, s, e->arguments, &inputs));
+    switch (e->node.kind) {
+    case AST_FIELD:
+        return extract_field(r->plan, left, e->name->parts.items[0], where);
+    case AST_SUBSCRIPT:
+        if (e->right->node.kind == AST_STRING && left && left->type->kind != TYPE_MAP)
+            return extract_field(r->plan, left, e->right->text, where);
+        return apply(r, "[]", inputs, where);
+    case AST_PREFIX:
+        return apply(r, prefix_function(e->op), inputs, where);
+    case AST_LIKE:
+        if (e->text)
+            list_push(a, &inputs,
+                      term_literal(a, type_of_kind(TYPE_STRING), value_of_text(e->text)));
+        /* fall through */
+    case AST_INFIX:
+    case AST_POSTFIX:
+        return apply(r, text_lower(a, e->op), inputs, where);
+    case AST_IN_LIST:
+        return text_equal(e->op, "IN")
+                   ? apply(r, "in", inputs, where)
+                   : term_opaque(a, e->op, type_of_kind(TYPE_BOOLEAN), inputs, where);
+    case AST_BETWEEN:
+        return resolve_between(r, left, (list){inputs.items + 1, 2}, where);
+    case AST_CASE:
+        return resolve_case(r, s, e, left, right);
+    case AST_CAST:
+        return resolve_cast(r, e, left);
+    case AST_IN_QUERY:
+    case AST_EXISTS:
+    case AST_SUBQUERY:
+        return resolve_subquery(r, s, e, inputs);
+    case AST_ALIAS:
+    case AST_SORT_KEY:
+        return left;
+    case AST_JSON_PATH:
+        return term_opaque(a, "a JSON path", NULL, inputs, where);
+    case AST_COLLATE:
+        return term_opaque(a, "a collation", NULL, inputs, where);
+    default:
+        return term_opaque(a, "this kind of expression", NULL, inputs, where);
+    }
+}
+
+static const term *resolve_any(const resolver *r, const scope *s, const ast_expr *e)
+{
+    if (e->node.kind <= AST_INTERVAL)
+        return resolve_literal(r, e);
+    switch (e->node.kind) {
+    case AST_COLUMN:
+        return resolve_name(r, s, e);
+    case AST_CALL:
+    case AST_OVER:
+        return resolve_call(r, s, e);
+    case AST_ROW:
+        return resolve_struct(r, s, e->arguments, e->node.span);
+    case AST_STAR:
+        return NULL_AFTER(fail_at(r->cx, e->node.span, "INVALID_USAGE_OF_STAR_OR_REGEX",
+                                  "a star cannot stand here"));
+    case AST_LAMBDA:
+        return NULL_AFTER(fail_at(r->cx, e->node.span, "INVALID_LAMBDA_FUNCTION_CALL",
+                                  "a lambda can only be the argument of a function"));
+    default:
+        return resolve_operation(r, s, e);
+    }
+}
+
+const term *resolve_expression(const resolver *r, const scope *s, const ast_expr *e)
+{
+    const term *t = resolve_any(r, s, e);
+    TRY(t || blame(r->cx, e->node.span));
+    TRY(t->size <= TERM_SIZE_LIMIT ||
+        fail_at(r->cx, e->node.span, "LIMIT_EXCEEDED",
+                "with its aliases written out, the expression has more than %d parts",
+                TERM_SIZE_LIMIT));
+    return t;
+}
+
+const term *resolve_condition(const resolver *r, const scope *s, const ast_expr *e,
+                              const char *code)
+{
+    const term *t = resolve_expression(r, s, e),
+               *aggregate = t ? term_find(t, term_is_aggregate) : NULL;
+    TRY(t);
+    TRY(!aggregate || fail_at(r->cx, aggregate->span, "INVALID_WHERE_CONDITION",
+                              "%s sums up many rows, but this condition is about one",
+                              aggregate->function->name));
+    TRY(t->type->kind == TYPE_BOOLEAN || type_is_unknown(t->type) ||
+        fail_at(r->cx, e->node.span, code, "the condition must be a boolean, not %s",
+                type_sql(r->arena, t->type)));
+    return t;
+}
+
+bool resolve_constant(const resolver *r, const ast_expr *e, type_kind kind, value *out)
+{
+    const term *t = resolve_expression(r, &(scope){0}, e);
+    TRY(t);
+    if (!term_is_constant(t))
+        return fail_at(r->cx, e->node.span, NOT_EXECUTABLE,
+                       "not supported here: a value that is not a plain constant");
+    if (!can_coerce(t->type, type_of_kind(kind)))
+        return fail_at(r->cx, e->node.span, "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
+                       "expected %s, not %s", type_sql(r->arena, type_of_kind(kind)),
+                       type_sql(r->arena, t->type));
+    TRY(term_evaluate(&(term_row){r->cx, .now_micros = clock_millis() * 1000},
+                      term_cast(r->arena, t, type_of_kind(kind)), out));
+    return !out->is_null ||
+           fail_at(r->cx, e->node.span, "DATATYPE_MISMATCH.UNEXPECTED_NULL", "this cannot be NULL");
+}

@@ -1,0 +1,217 @@
+/* What stands after FROM. */
+#include "base/text.h"
+#include "catalog/delta/history.h"
+#include "exec/core/names.h"
+#include "exec/core/paths.h"
+#include "exec/core/types.h"
+#include "exec/query/resolver.h"
+
+bool resolve_version(const resolver *r, const object *table, const ast_clause *as_of,
+                     int64_t *version)
+{
+    value moment;
+    if (text_equal(as_of->word, "VERSION"))
+        return text_to_integer(as_of->expression->text, version);
+    TRY(resolve_constant(r, as_of->expression, TYPE_TIMESTAMP, &moment));
+    TRY(history_version_at(r->cx, table->snapshot, moment.integer / 1000, version));
+    *version += *version == table->snapshot->version &&
+                moment.integer / 1000 > table->snapshot->timestamp_millis;
+    return true;
+}
+
+static const relation *earlier_version(const resolver *r, const object *table,
+                                       const ast_relation *from)
+{
+    span where = from->as_of->node.span;
+    int64_t version;
+    /* A check does not know how many commits other writers have made. */
+    if (r->plan->session->mode == MODE_CHECK)
+        return relation_unknown(r->arena, "time travel", (list){0}, where);
+    TRY(table->snapshot ||
+        fail_at(r->cx, where, "UNSUPPORTED_FEATURE.TIME_TRAVEL", "a view has no versions"));
+    TRY(resolve_version(r, table, from->as_of, &version));
+    bool by_time = !text_equal(from->as_of->word, "VERSION");
+    TRY((version != NO_VERSION && version <= table->snapshot->version) ||
+        fail_at(r->cx, where,
+                !by_time      ? "DELTA_VERSION_NOT_FOUND"
+                : version < 0 ? "DELTA_TIMESTAMP_EARLIER_THAN_COMMIT_RETENTION"
+                              : "DELTA_TIMESTAMP_GREATER_THAN_COMMIT",
+                "that lies %s of the table's history",
+                version < 0 ? "before the start" : "after the end") ||
+        hint(r->cx, "See its versions: DESCRIBE HISTORY %s", object_sql(r->arena, table)));
+    object *then = CLONE(r->arena, table);
+    TRY((then->snapshot = snapshot_at(r->cx, table->snapshot, version)) || blame(r->cx, where));
+    return relation_of_table(r->arena, then, from->node.span);
+}
+
+static const relation *resolve_table(const resolver *r, const ast_relation *from, list *qualifier)
+{
+    list parts = *qualifier = from->name->parts;
+    for (size_t i = r->common_tables.count; parts.count == 1 && i > 0; i--) {
+        const named_relation *common = r->common_tables.items[i - 1];
+        if (name_equal(common->name, parts.items[0]))
+            return common->relation;
+    }
+    if (parts.count == 2 && strchr(parts.items[1], '/') &&
+        name_among(parts.items[0], "avro binaryFile csv json orc parquet text xml"))
+        return relation_unknown(r->arena, "reading files that are not a Delta table", (list){0},
+                                from->node.span);
+    const object *o = open_relation(r->plan, from->name, r->namespace);
+    TRY(o);
+    if (o->entry->name.count > parts.count)
+        *qualifier = o->entry->name;
+    if (from->as_of)
+        return earlier_version(r, o, from);
+    return o->snapshot ? relation_of_table(r->arena, o, from->node.span) : resolve_view(r, o);
+}
+
+const relation *rename_columns(const resolver *r, const relation *input, list names, span where)
+{
+    arena *a = r->arena;
+    list outputs = relation_columns(a, input), texts = {0};
+    bool is_open = type_is_open(input->type);
+    TRY(is_open || names.count == outputs.count ||
+        fail_at(r->cx, where, "ASSIGNMENT_ARITY_MISMATCH", "%u names are given for %u columns",
+                names.count, outputs.count));
+    const term *any =
+        is_open ? term_opaque(a, "a column that is not known", NULL, outputs, where) : NULL;
+    outputs = is_open ? (list){0} : outputs;
+    FOR_EACH (const ast_name, name, names) {
+        list_push(a, &texts, name->parts.items[0]);
+        if (is_open)
+            list_push(a, &outputs, any);
+    }
+    return relation_project(a, input, outputs, texts);
+}
+
+static list requalified(arena *a, list columns, const char *alias)
+{
+    list result = {0};
+    FOR_EACH (const visible, v, columns)
+        if (!v->qualified_only)
+            list_push(a, &result,
+                      MAKE(a, visible, v->name, v->term, alias ? list_of(a, alias) : v->qualifier,
+                           v->starred));
+    return result;
+}
+
+/* Brings the column of one side of a USING to the front; or, with no `merged`, hides it. */
+static bool take_using(const resolver *r, const ast_name *name, list *side, list *merged,
+                       list *conditions)
+{
+    const scope s = {*side};
+    const term *column;
+    TRY(scope_find(r->plan, &s, name, &column));
+    if (!column) {
+        scope_refuse(r->plan, &s, name);
+        r->cx->error->code = "UNRESOLVED_USING_COLUMN_FOR_JOIN";
+        return false;
+    }
+    list_push(r->arena, conditions, column);
+    if (merged)
+        list_push(r->arena, merged, MAKE(r->arena, visible, name->parts.items[0], column));
+    *side = list_copy(r->arena, *side);
+    FOR_EACH (const visible, v, s.columns)
+        if (name_equal(v->name, name->parts.items[0]))
+            side->items[v_index] =
+                MAKE(r->arena, visible, v->name, v->term, v->qualifier, v->starred, true);
+    return true;
+}
+
+static list shared_names(arena *a, list left, list right)
+{
+    list names = {0};
+    FOR_EACH (const visible, l, left)
+        FOR_EACH (const visible, v, right)
+            if (!l->qualified_only && !visible_is_others(l) && name_equal(l->name, v->name))
+                list_push(a, &names, MAKE(a, ast_name, .parts = list_of(a, l->name)));
+    return names;
+}
+
+static bool resolve_join(const resolver *r, const scope *outer, const ast_relation *join,
+                         row_source *out)
+{
+    arena *a = r->arena;
+    row_source left, right;
+    TRY(resolve_source(r, outer, join->left, &left));
+    bool sees_left = join->right->lateral || join->right->node.kind == AST_TABLE_FUNCTION;
+    TRY(resolve_source(r, sees_left ? &(scope){left.columns, .outer = outer} : outer, join->right,
+                       &right));
+    relation *joined = relation_unknown(
+        a, "a join", list_plus(a, list_of(a, left.relation), right.relation), join->node.span);
+
+    *out = (row_source){joined};
+    list using = text_after(join->op, "NATURAL") ? shared_names(a, left.columns, right.columns)
+                                                 : join->columns;
+    FOR_EACH (const ast_name, name, using)
+        TRY(take_using(r, name, &left.columns, &out->columns, &joined->conditions) &&
+            take_using(r, name, &right.columns, NULL, &joined->conditions));
+    list_extend(a, &out->columns, left.columns);
+    size_t left_count = out->columns.count;
+    list_extend(a, &out->columns, right.columns);
+    if (join->condition) {
+        const term *on = resolve_condition(r, &(scope){out->columns, .outer = outer},
+                                           join->condition, "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE");
+        TRY(on);
+        list_push(a, &joined->conditions, on);
+    }
+    if (strstr(join->op, "SEMI") || strstr(join->op, "ANTI"))
+        out->columns = list_head(out->columns, left_count);
+    return true;
+}
+
+/* A table function, or a LATERAL VIEW, which adds its columns to those on its left. */
+static bool resolve_generated(const resolver *r, const scope *outer, const ast_relation *from,
+                              row_source *out)
+{
+    arena *a = r->arena;
+    row_source left = {0};
+    list columns;
+    TRY(!from->left || resolve_source(r, outer, from->left, &left));
+    TRY(resolve_generator(r, &(scope){left.columns, .outer = outer}, from->call, from->columns,
+                          &columns));
+    relation *generated =
+        relation_unknown(a, CONCAT(a, "the table function ", list_last(from->call->name->parts)),
+                         from->left ? list_of(a, left.relation) : (list){0}, from->node.span);
+    *out = (row_source){generated, list_copy(a, left.columns)};
+    list_extend(a, &out->columns, requalified(a, columns, from->alias));
+    return true;
+}
+
+/* PIVOT makes columns out of values. TABLESAMPLE and parentheses keep them. */
+static bool resolve_wrapped(const resolver *r, const scope *outer, const ast_relation *from,
+                            row_source *out)
+{
+    arena *a = r->arena;
+    TRY(resolve_source(r, outer, from->left, out));
+    if (from->op)
+        out->relation = relation_unknown(a, "PIVOT, UNPIVOT or TABLESAMPLE",
+                                         list_of(a, out->relation), from->node.span);
+    if (from->columns.count || (from->op && !name_after(from->op, "TABLESAMPLE")))
+        out->columns = visible_columns(
+            a, relation_unknown(a, "this alias", list_of(a, out->relation), from->node.span),
+            (list){0});
+    if (from->alias)
+        out->columns = requalified(a, out->columns, from->alias);
+    return true;
+}
+
+bool resolve_source(const resolver *r, const scope *outer, const ast_relation *from,
+                    row_source *out)
+{
+    if (from->node.kind == AST_JOIN)
+        return resolve_join(r, outer, from, out);
+    if (from->call)
+        return resolve_generated(r, outer, from, out);
+    if (from->left)
+        return resolve_wrapped(r, outer, from, out);
+    list qualifier = {0};
+    const relation *rows =
+        from->query ? resolve_query(r, outer, from->query) : resolve_table(r, from, &qualifier);
+    TRY(rows &&
+        (!from->columns.count || (rows = rename_columns(r, rows, from->columns, from->node.span))));
+    *out = (row_source){
+        rows,
+        visible_columns(r->arena, rows, from->alias ? list_of(r->arena, from->alias) : qualifier)};
+    return true;
+}

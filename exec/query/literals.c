@@ -1,0 +1,182 @@
+/* Literals, and the names that unnamed expressions get. */
+#include <math.h>
+
+#include "base/text.h"
+#include "exec/expr/cast.h"
+#include "exec/expr/dates.h"
+#include "exec/query/resolver.h"
+#include "grammar/print.h"
+
+static const term *cast_literal(const resolver *r, const ast_expr *e, const char *text,
+                                const data_type *type, const char *code)
+{
+    value v;
+    bool valid = value_cast(r->cx, type_of_kind(TYPE_STRING), type, value_of_text(text), &v);
+    TRY((valid && (value_form_of(type) != HELD_REAL || isfinite(v.real))) ||
+        fail_at(r->cx, e->node.span, code, "%.100s is not a valid %s", e->text,
+                type_text(r->arena, type)));
+    return term_new(r->arena, (term){TERM_LITERAL, type, e->node.span, .literal = v});
+}
+
+static const term *number_literal(const resolver *r, const ast_expr *e)
+{
+    static const struct {
+        const char *suffix;
+        type_kind kind;
+    } suffixes[] = {{"BD", TYPE_DECIMAL}, {"D", TYPE_DOUBLE}, {"F", TYPE_FLOAT},
+                    {"L", TYPE_LONG},     {"S", TYPE_SHORT},  {"Y", TYPE_BYTE}};
+    int64_t integer;
+    if (text_to_integer(e->text, &integer))
+        return term_new(
+            r->arena,
+            (term){TERM_LITERAL,
+                   type_of_kind(integer_fits(integer, TYPE_INTEGER) ? TYPE_INTEGER : TYPE_LONG),
+                   e->node.span, .literal.integer = integer});
+    char *digits = text_upper(r->arena, e->text);
+    type_kind kind = strchr(digits, 'E') ? TYPE_DOUBLE : TYPE_DECIMAL;
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        if (text_ends_with(digits, suffixes[i].suffix)) {
+            digits[strlen(digits) - strlen(suffixes[i].suffix)] = '\0';
+            kind = suffixes[i].kind;
+        }
+    }
+    const data_type *type = type_of_kind(kind);
+    decimal_reading read;
+    if (kind == TYPE_DECIMAL && decimal_parse(digits, &read)) {
+        int precision = MAX(MAX(read.digits, 1) - MIN(read.scale, 0), read.scale);
+        TRY((read.exact && precision <= DECIMAL_DIGITS_LIMIT) ||
+            fail_at(r->cx, e->node.span, "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
+                    "a decimal holds at most %d digits", DECIMAL_DIGITS_LIMIT));
+        type = type_decimal(r->arena, precision, MAX(read.scale, 0));
+    }
+    return cast_literal(r, e, digits, type, "INVALID_NUMERIC_LITERAL_RANGE");
+}
+
+static const term *binary_literal(const resolver *r, const ast_expr *e)
+{
+    buffer data = {.arena = r->arena};
+    for (const char *at = strlen(e->text) % 2 ? CONCAT(r->arena, "0", e->text) : e->text; *at;
+         at += 2) {
+        TRY((hex_value(at[0]) >= 0 && hex_value(at[1]) >= 0) ||
+            fail_at(r->cx, e->node.span, "INVALID_TYPED_LITERAL", "X takes hexadecimal digits"));
+        buffer_add_char(&data, (char)(hex_value(at[0]) * 16 + hex_value(at[1])));
+    }
+    return term_literal(r->arena, type_of_kind(TYPE_BINARY), (value){.data = buffer_bytes(&data)});
+}
+
+static const term *typed_literal(const resolver *r, const ast_expr *e)
+{
+    if (text_equal(e->op, "X"))
+        return binary_literal(r, e);
+    const data_type *type = type_of_kind(text_equal(e->op, "DATE")      ? TYPE_DATE
+                                         : text_ends_with(e->op, "NTZ") ? TYPE_TIMESTAMP_NTZ
+                                                                        : TYPE_TIMESTAMP);
+    /* Words such as today, a time alone, and names of zones are valid, but are not read here. */
+    bool has_word = false;
+    for (const char *c = e->text; *c; c++)
+        has_word |= is_letter(c[0]) && is_letter(c[1]);
+    const term *literal = cast_literal(r, e, e->text, type, "INVALID_TYPED_LITERAL");
+    bool is_other_form =
+        has_word ? is_digit(*e->text) || name_among(e->text, "epoch now today tomorrow yesterday")
+                 : strcspn(e->text, ":") < 4 && strchr(e->text, ':');
+    return literal || !is_other_form
+               ? literal
+               : term_opaque(r->arena, "this form of date or time", type, (list){0}, e->node.span);
+}
+
+static value string_value(arena *a, const char *text)
+{
+    buffer data = {.arena = a};
+    for (const char *zero; (zero = strstr(text, TEXT_NUL)); text = zero + strlen(TEXT_NUL)) {
+        buffer_append(&data, text, (size_t)(zero - text));
+        buffer_add_char(&data, '\0');
+    }
+    if (!data.length)
+        return value_of_text(text);
+    buffer_add(&data, text);
+    return (value){.data = buffer_bytes(&data)};
+}
+
+const term *resolve_literal(const resolver *r, const ast_expr *e)
+{
+    term literal = {TERM_LITERAL, type_of_kind(TYPE_VOID), e->node.span, .literal = NULL_VALUE};
+    switch (e->node.kind) {
+    case AST_NUMBER:
+        return number_literal(r, e);
+    case AST_TYPED_LITERAL:
+        return typed_literal(r, e);
+    case AST_INTERVAL:
+        return interval_literal(r->arena, e->text, e->node.span);
+    case AST_BOOLEAN:
+        literal.type = type_of_kind(TYPE_BOOLEAN);
+        literal.literal = (value){.integer = text_equal(e->op, "TRUE")};
+        break;
+    case AST_STRING:
+        literal.type = type_of_kind(TYPE_STRING);
+        literal.literal = string_value(r->arena, e->text);
+        break;
+    default:
+        break;
+    }
+    return term_new(r->arena, literal);
+}
+
+bool expression_is_named(const ast_expr *e)
+{
+    return e->node.kind == AST_CAST ? expression_is_named(e->left)
+                                    : e->node.kind == AST_COLUMN || e->node.kind == AST_FIELD ||
+                                          e->node.kind == AST_ALIAS || e->node.kind == AST_STAR;
+}
+
+static const char *described(arena *a, const ast_expr *e);
+
+static const char *described_list(arena *a, list items)
+{
+    list texts = {0};
+    FOR_EACH (const ast_expr, item, items)
+        list_push(a, &texts, item->node.kind == AST_STAR ? "1" : described(a, item));
+    return text_join(a, texts, ", ");
+}
+
+static const char *described(arena *a, const ast_expr *e)
+{
+    const char *left = e->left ? described(a, e->left) : NULL;
+    switch (e->node.kind) {
+    case AST_COLUMN:
+        return list_last(e->name->parts);
+    case AST_STRING:
+        return e->text;
+    case AST_BOOLEAN:
+        return text_lower(a, e->op);
+    case AST_PREFIX:
+        return CONCAT(a, "(", e->op, " ", left, ")");
+    case AST_POSTFIX:
+        return CONCAT(a, "(", left, " ", e->op, ")");
+    case AST_INFIX:
+        if (text_equal(e->op, "||"))
+            return CONCAT(a, "concat(", left, ", ", described(a, e->right), ")");
+        if (text_equal(e->op, "<>"))
+            return CONCAT(a, "(NOT (", left, " = ", described(a, e->right), "))");
+        return CONCAT(a, "(", left, " ", e->op, " ", described(a, e->right), ")");
+    case AST_SUBSCRIPT:
+        return CONCAT(a, left, "[", described(a, e->right), "]");
+    case AST_FIELD:
+        return CONCAT(a, left, ".", list_last(e->name->parts));
+    case AST_CAST:
+        return CONCAT(a, e->op, "(", left, " AS ", ast_to_sql(a, &e->type->node), ")");
+    case AST_CALL:
+        return CONCAT(a, text_lower(a, list_last(e->name->parts)), e->distinct ? "(DISTINCT " : "(",
+                      described_list(a, e->arguments), ")");
+    default:
+        return ast_to_sql(a, &e->node);
+    }
+}
+
+const char *expression_name(arena *a, const ast_expr *e)
+{
+    if (e->node.kind == AST_CAST && expression_is_named(e))
+        return expression_name(a, e->left);
+    return e->name && (e->node.kind == AST_ALIAS || e->node.kind == AST_COLUMN)
+               ? list_last(e->name->parts)
+               : described(a, e);
+}

@@ -1,0 +1,161 @@
+/* Queries around a SELECT: common tables, set operations, VALUES and LIMIT. */
+#include "base/text.h"
+#include "exec/core/types.h"
+#include "exec/expr/coercion.h"
+#include "exec/query/resolver.h"
+
+const relation *relation_distinct(arena *a, const relation *input)
+{
+    relation *distinct = relation_over(a, RELATION_AGGREGATE, input, relation_columns(a, input));
+    distinct->outputs = distinct->conditions;
+    return distinct;
+}
+
+static bool widen_column(const resolver *r, field *column, const data_type *type, const char *code,
+                         span where)
+{
+    const data_type *common = type_common(r->arena, column->type, type);
+    TRY(common ||
+        fail_at(r->cx, where, code, "the column %s cannot mix the types %s and %s", column->name,
+                type_sql(r->arena, column->type), type_sql(r->arena, type)));
+    column->type = common;
+    return true;
+}
+
+static const relation *resolve_values(const resolver *r, const scope *outer, const ast_query *q)
+{
+    arena *a = r->arena;
+    relation *values = MAKE(a, relation, RELATION_VALUES, .span = q->node.span);
+    list fields = {0};
+    FOR_EACH (const ast_expr, written, q->items) {
+        list *row = NEW(a, list);
+        TRY(resolve_each(r, &(scope){.outer = outer},
+                         written->node.kind == AST_ROW ? written->arguments : list_of(a, written),
+                         row));
+        while (!written_index && fields.count < row->count)
+            list_push(
+                a, &fields,
+                field_new(a, text_format(a, "col%u", fields.count + 1), type_of_kind(TYPE_VOID)));
+        TRY(row->count == fields.count ||
+            fail_at(r->cx, written->node.span, "INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH",
+                    "this row has %u values, and the first has %u", row->count, fields.count));
+        FOR_EACH (const term, cell, *row)
+            TRY(widen_column(r, fields.items[cell_index], cell->type,
+                             "INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE",
+                             written->node.span));
+        list_push(a, &values->rows, row);
+    }
+    values->type = type_struct(a, fields);
+    FOR_EACH (list, row, values->rows)
+        FOR_EACH (const term, cell, *row)
+            row->items[cell_index] =
+                (term *)term_cast(a, cell, item_type(values->type, cell_index));
+    return values;
+}
+
+static const relation *cast_columns(arena *a, const relation *input, const data_type *type)
+{
+    list outputs = relation_columns(a, input);
+    FOR_EACH (const term, column, outputs)
+        outputs.items[column_index] = (term *)term_cast(a, column, item_type(type, column_index));
+    return type_equal(input->type, type)
+               ? input
+               : relation_project(a, input, outputs, type_field_names(a, type));
+}
+
+static const relation *resolve_set_operation(const resolver *r, const scope *outer,
+                                             const ast_query *q)
+{
+    arena *a = r->arena;
+    const relation *left = resolve_query(r, outer, q->left),
+                   *right = left ? resolve_query(r, outer, q->right) : NULL;
+    TRY(right);
+    bool is_open = type_is_open(left->type) || type_is_open(right->type);
+    TRY(is_open || left->type->fields.count == right->type->fields.count ||
+        fail_at(r->cx, q->right->node.span, "NUM_COLUMNS_MISMATCH",
+                "the two sides of %s have %u and %u columns", q->op, left->type->fields.count,
+                right->type->fields.count));
+    list fields = {0};
+    FOR_EACH (const field, f, left->type->fields) {
+        list_push(a, &fields, field_new(a, f->name, f->type));
+        TRY(widen_column(r, list_last(fields),
+                         is_open ? type_of_kind(TYPE_UNKNOWN) : item_type(right->type, f_index),
+                         "INCOMPATIBLE_COLUMN_TYPE", q->right->node.span));
+    }
+    const data_type *type = type_struct(a, fields);
+    relation *both = relation_over(a, text_after(q->op, "UNION") ? RELATION_UNION : RELATION_OPAQUE,
+                                   cast_columns(a, left, type), (list){0});
+    both->name = q->op;
+    both->starred = list_copy(a, left->starred);
+    list_extend(a, &both->starred, right->starred);
+    if (is_open)
+        both->conditions = relation_columns(a, right);
+    else
+        list_push(a, &both->inputs, cast_columns(a, right, type));
+    return text_equal(q->op, "UNION ALL") ? both : relation_distinct(a, both);
+}
+
+bool resolve_common_tables(resolver *r, const scope *outer, list definitions, bool recursive)
+{
+    arena *a = r->arena;
+    r->common_tables = list_copy(a, r->common_tables);
+    FOR_EACH (const ast_relation, definition, definitions) {
+        named_relation *common = MAKE(a, named_relation, definition->alias);
+        if (recursive) {
+            common->relation =
+                relation_unknown(a, "a recursive query", (list){0}, definition->node.span);
+            list_push(a, &r->common_tables, common);
+        }
+        const relation *rows = resolve_query(r, outer, definition->query);
+        TRY(rows && (!definition->columns.count ||
+                     (rows = rename_columns(r, rows, definition->columns, definition->node.span))));
+        common->relation = rows;
+        list_push(a, &r->common_tables, common);
+    }
+    return true;
+}
+
+static bool resolve_count(const resolver *r, const ast_expr *e, int64_t *count)
+{
+    value v;
+    if (!e)
+        return true;
+    TRY(resolve_constant(r, e, TYPE_LONG, &v));
+    *count = v.integer;
+    return v.integer >= 0 ||
+           fail_at(r->cx, e->node.span, "INVALID_LIMIT_LIKE_EXPRESSION.IS_NEGATIVE",
+                   "a count of rows cannot be negative");
+}
+
+static const relation *resolve_whole(const resolver *enclosing, const scope *outer,
+                                     const ast_query *q)
+{
+    resolver r = *enclosing;
+    TRY(resolve_common_tables(&r, outer, q->common_tables, q->recursive));
+    bool is_select = q->left->node.kind == AST_SELECT;
+    const relation *rows =
+        is_select ? resolve_select(&r, outer, q->left, q) : resolve_query(&r, outer, q->left);
+    TRY(rows && (is_select || (rows = resolve_order(&r, outer, rows, q))));
+    if (!q->limit && !q->offset)
+        return rows;
+    relation *limited = relation_over(r.arena, RELATION_LIMIT, rows, (list){0});
+    limited->limit = INT64_MAX;
+    return resolve_count(&r, q->limit, &limited->limit) &&
+                   resolve_count(&r, q->offset, &limited->offset)
+               ? limited
+               : NULL;
+}
+
+const relation *resolve_query(const resolver *r, const scope *outer, const ast_query *q)
+{
+    switch (q->node.kind) {
+    case AST_SELECT:
+        return resolve_select(r, outer, q, NULL);
+    case AST_VALUES:
+        return resolve_values(r, outer, q);
+    case AST_SET_OPERATION:
+        return resolve_set_operation(r, outer, q);
+    default:
+        return resolve_whole(r, outer, q);
+    }
+}

@@ -1,0 +1,81 @@
+/* From the syntax of expressions and queries to terms and relations. */
+#pragma once
+
+#include "exec/query/scope.h"
+
+typedef struct {
+    plan *plan;
+    context *cx;
+    arena *arena;
+    list namespace;
+    bool trusts_functions;         /* one that is not known may exist where the SQL is run */
+    const catalog_entry *defining; /* a view that must not lead back to itself */
+    list common_tables;            /* of named_relation, innermost last */
+    list *views;                   /* of named_relation: those resolved so far */
+    int view_depth;
+} resolver;
+
+typedef struct {
+    const char *name;
+    const relation *relation;
+} named_relation;
+
+/* Rows, and the columns that they bring into scope. */
+typedef struct {
+    const relation *relation;
+    list columns; /* of visible */
+} row_source;
+
+resolver resolver_new(plan *p);
+
+/* expression.c */
+MUST_CHECK const term *resolve_expression(const resolver *r, const scope *s, const ast_expr *e);
+/* A boolean without aggregates. `code` is the class for one of another type. */
+MUST_CHECK const term *resolve_condition(const resolver *r, const scope *s, const ast_expr *e,
+                                         const char *code);
+/* Appends to `terms`. A star stands for its columns. */
+MUST_CHECK bool resolve_each(const resolver *r, const scope *s, list expressions, list *terms);
+MUST_CHECK bool resolve_star(const resolver *r, const scope *s, const ast_expr *star,
+                             list *columns);
+/* Fails for an expression that is not constant, or that cannot be run. */
+MUST_CHECK bool resolve_constant(const resolver *r, const ast_expr *e, type_kind kind, value *out);
+
+/* literals.c */
+MUST_CHECK const term *resolve_literal(const resolver *r, const ast_expr *e);
+/* The name that Spark gives to a column without an alias. */
+const char *expression_name(arena *a, const ast_expr *e);
+/* Whether that is a name which the user wrote. */
+bool expression_is_named(const ast_expr *e);
+
+/* calls.c */
+MUST_CHECK const term *resolve_call(const resolver *r, const scope *s, const ast_expr *e);
+MUST_CHECK const term *resolve_struct(const resolver *r, const scope *s, list items, span where);
+MUST_CHECK const term *resolve_window(const resolver *r, const scope *s, const ast_expr *window,
+                                      list inputs);
+bool is_generator(const ast_expr *e);
+/* The columns that explode and its kin give. `names` holds ast_name, and may be empty. */
+MUST_CHECK bool resolve_generator(const resolver *r, const scope *s, const ast_expr *e, list names,
+                                  list *columns);
+
+/* from.c */
+MUST_CHECK bool resolve_source(const resolver *r, const scope *outer, const ast_relation *from,
+                               row_source *out);
+/* `r` under other names for its columns, which are ast_name. */
+MUST_CHECK const relation *rename_columns(const resolver *r, const relation *input, list names,
+                                          span where);
+/* The version of `table` that a VERSION or TIMESTAMP AS OF means. It may not exist. */
+MUST_CHECK bool resolve_version(const resolver *r, const object *table, const ast_clause *as_of,
+                                int64_t *version);
+
+/* query.c and select.c. `outer` may be NULL, and so may `tail`, an AST_QUERY with the ORDER BY. */
+MUST_CHECK const relation *resolve_query(const resolver *r, const scope *outer, const ast_query *q);
+MUST_CHECK const relation *resolve_select(const resolver *r, const scope *outer, const ast_query *q,
+                                          const ast_query *tail);
+MUST_CHECK const relation *resolve_order(const resolver *r, const scope *outer,
+                                         const relation *input, const ast_query *tail);
+MUST_CHECK bool resolve_common_tables(resolver *r, const scope *outer, list definitions,
+                                      bool recursive);
+const relation *relation_distinct(arena *a, const relation *input);
+
+/* views.c */
+MUST_CHECK const relation *resolve_view(const resolver *r, const object *view);

@@ -1,0 +1,157 @@
+#include "exec/query/scope.h"
+
+#include "base/text.h"
+#include "exec/core/paths.h"
+#include "exec/core/types.h"
+#include "exec/expr/coercion.h"
+#include "exec/expr/function.h"
+
+#define UNSEEN "a column that is not known"
+
+enum { LONGEST_QUALIFIER = 3 };
+
+list visible_columns(arena *a, const relation *r, list qualifier)
+{
+    list columns = {0};
+    FOR_EACH (const field, f, r->type->fields)
+        list_push(a, &columns,
+                  MAKE(a, visible, f->name, relation_column(a, r, f_index, r->span), qualifier,
+                       r->starred));
+    return columns;
+}
+
+bool visible_is_others(const visible *v)
+{
+    return type_is_unknown(v->term->type) && text_equal(v->name, OTHER_FIELDS);
+}
+
+bool visible_has_qualifier(const visible *v, list qualifier)
+{
+    if (!qualifier.count)
+        return !v->qualified_only;
+    TRY(v->qualifier.count >= qualifier.count);
+    return path_equal(
+        (list){v->qualifier.items + v->qualifier.count - qualifier.count, qualifier.count},
+        qualifier);
+}
+
+/* Of a struct that is known only in part, this much is sure: what was dropped or renamed is gone.
+ */
+static bool was_removed(arena *a, const term *others, const char *name)
+{
+    list path;
+    const object *table = term_origin(a, others, &path);
+    TRY(table);
+    path = list_plus(a, list_head(path, path.count - 1), name);
+    const snapshot *now = table->snapshot;
+    for (const snapshot *s = now; s && text_equal(s->metadata.id, now->metadata.id);
+         s = s->previous)
+        if (schema_find(a, s->metadata.schema, path).field)
+            return s != now;
+    return false;
+}
+
+static const term *field_of_struct(plan *p, const term *holder, const data_type *type,
+                                   const char *name, span where)
+{
+    arena *a = p->arena;
+    FOR_EACH (const field, f, type->fields)
+        if (name_equal(f->name, name))
+            return term_field(a, holder, f_index, where);
+    FOR_EACH (const field, f, type->fields)
+        if (field_is_others(f) && !was_removed(a, term_field(a, holder, f_index, where), name))
+            return term_opaque(a, UNSEEN, NULL, (list){0}, where);
+    return NULL_AFTER(fail_at(p->cx, where, "FIELD_NOT_FOUND", "%s has no field %s",
+                              holder->name ? name_text(a, holder->name) : "the struct",
+                              name_text(a, name)) ||
+                      suggest_name(p, name, type_field_names(a, type)) || about(p->cx, name));
+}
+
+const term *extract_field(plan *p, const term *holder, const char *name, span where)
+{
+    arena *a = p->arena;
+    const data_type *type =
+        holder->type->kind == TYPE_ARRAY ? item_type(holder->type, 0) : holder->type;
+    if (type_is_unknown(type) || type->kind == TYPE_USER_DEFINED)
+        return term_opaque(a, UNSEEN, NULL, list_of(a, holder), where);
+    if (type->kind == TYPE_STRUCT)
+        return field_of_struct(p, holder, type, name, where);
+    if (holder->type->kind == TYPE_MAP)
+        return term_call(p->cx, function_named("[]"),
+                         list_plus(a, list_of(a, holder),
+                                   term_literal(a, type_of_kind(TYPE_STRING), value_of_text(name))),
+                         where);
+    return NULL_AFTER(fail_at(p->cx, where, "INVALID_EXTRACT_BASE_FIELD_TYPE",
+                              "a value of the type %s has no field %s", type_text(a, holder->type),
+                              name_text(a, name)));
+}
+
+/* Takes the first `qualifiers` parts of `name` for the table, and the next for the column. */
+static bool find_column(plan *p, list columns, const ast_name *name, size_t qualifiers,
+                        const term **found)
+{
+    const char *wanted = name->parts.items[qualifiers];
+    const term *unseen = NULL;
+    FOR_EACH (const visible, v, columns) {
+        bool is_others = visible_is_others(v);
+        if (!(is_others || name_equal(v->name, wanted)) ||
+            !visible_has_qualifier(v, list_head(name->parts, qualifiers)))
+            continue;
+        if (is_others && !unseen && !was_removed(p->arena, v->term, wanted))
+            unseen = term_opaque(p->arena, UNSEEN, NULL, (list){0}, name->node.span);
+        if (!is_others && *found && !term_equal(*found, v->term) && !type_is_unknown(v->term->type))
+            return fail_at(p->cx, name->node.span, "AMBIGUOUS_REFERENCE",
+                           "more than one column is called %s", name_text(p->arena, wanted)) ||
+                   hint(p->cx, "Put the name or alias of its table before it.");
+        *found = is_others ? *found : v->term;
+    }
+    *found = *found ? *found : unseen;
+    return true;
+}
+
+static bool find_among(plan *p, list columns, const ast_name *name, const term **found)
+{
+    size_t used = MIN(name->parts.count, LONGEST_QUALIFIER + 1U);
+    for (; used > 0 && !*found; used -= !*found)
+        TRY(find_column(p, columns, name, used - 1, found));
+    if (*found && (*found)->kind == TERM_COLUMN) {
+        term *placed = CLONE(p->arena, *found);
+        placed->span = name->node.span;
+        *found = placed;
+    }
+    for (; *found && used < name->parts.count; used++)
+        TRY(*found = extract_field(p, *found, name->parts.items[used], name->node.span));
+    return true;
+}
+
+bool scope_find(plan *p, const scope *s, const ast_name *name, const term **found)
+{
+    *found = NULL;
+    TRY(find_among(p, s->aliases_first ? s->aliases : s->columns, name, found));
+    TRY(*found || find_among(p, s->aliases_first ? s->columns : s->aliases, name, found));
+    if (*found || !s->outer)
+        return true;
+    TRY(scope_find(p, s->outer, name, found));
+    if (*found && (*found)->kind != TERM_OPAQUE)
+        *found = term_opaque(p->arena, "a column of an outer query", (*found)->type,
+                             list_of(p->arena, *found), name->node.span);
+    return true;
+}
+
+bool scope_refuse(plan *p, const scope *s, const ast_name *name)
+{
+    size_t qualifiers = MIN(name->parts.count, LONGEST_QUALIFIER + 1U);
+    list names = {0};
+    while (!names.count && qualifiers > 0) {
+        list qualifier = list_head(name->parts, --qualifiers);
+        for (const scope *at = s; at; at = at->outer)
+            FOR_EACH (const visible, v, at->columns)
+                if (visible_has_qualifier(v, qualifier))
+                    list_push(p->arena, &names, v->name);
+    }
+    const char *missing = name->parts.items[qualifiers];
+    return fail_at(p->cx, name->node.span,
+                   names.count ? UNRESOLVED_COLUMN : "UNRESOLVED_COLUMN.WITHOUT_SUGGESTION",
+                   "there is no column %s", path_text(p->arena, name->parts)) ||
+           suggest_name(p, missing, names) || about(p->cx, missing);
+}

@@ -1,0 +1,32 @@
+/* The columns that an expression can name, and how a name finds one. */
+#pragma once
+
+#include "exec/query/relation.h"
+
+typedef struct {
+    const char *name; /* OTHER_FIELDS, with an unknown type, stands for any that are not known */
+    const term *term;
+    list qualifier;      /* the table's full name, or its alias */
+    list starred;        /* of the relation that it is from */
+    bool qualified_only; /* the second of two columns that USING has made one */
+} visible;
+
+typedef struct scope {
+    list columns;
+    list aliases;       /* the select list so far */
+    bool aliases_first; /* as in HAVING and ORDER BY */
+    const struct scope *outer;
+} scope;
+
+/* The columns of `r`. */
+list visible_columns(arena *a, const relation *r, list qualifier);
+bool visible_is_others(const visible *v);
+bool visible_has_qualifier(const visible *v, list qualifier);
+
+/* Gives NULL in `found` if no column has the name. */
+MUST_CHECK bool scope_find(plan *p, const scope *s, const ast_name *name, const term **found);
+/* Reports that no column has the name. The subject is the part that is missing. */
+bool scope_refuse(plan *p, const scope *s, const ast_name *name);
+
+/* holder.name, for a struct, an array of structs or a map. */
+MUST_CHECK const term *extract_field(plan *p, const term *holder, const char *name, span where);

@@ -1,0 +1,256 @@
+/* One SELECT, with its grouping and its order. */
+#include "base/text.h"
+#include "exec/core/paths.h"
+#include "exec/core/types.h"
+#include "exec/expr/coercion.h"
+#include "exec/expr/function.h"
+#include "exec/query/resolver.h"
+
+typedef struct {
+    const resolver *r;
+    scope scope; /* its aliases are the select list */
+    const relation *rows;
+    list starred;
+    list keys; /* of GROUP BY */
+    list sort_keys, directions;
+    list unrunnable; /* terms of QUALIFY, WINDOW and the like */
+    const term *having;
+} selection;
+
+static bool add_item(selection *s, const ast_expr *item)
+{
+    const resolver *r = s->r;
+    const ast_expr *inner = item->node.kind == AST_ALIAS ? item->left : item;
+    list columns;
+    if (item->node.kind == AST_STAR) {
+        TRY(resolve_star(r, &s->scope, item, &columns));
+    } else if (is_generator(inner) || (inner != item && item->names.count)) {
+        TRY(inner->node.kind == AST_CALL ||
+            fail_at(r->cx, item->node.span, "MULTI_ALIAS_WITHOUT_GENERATOR",
+                    "one value cannot have several names"));
+        TRY(resolve_generator(
+            r, &s->scope, inner,
+            inner != item && item->name ? list_of(r->arena, item->name) : item->names, &columns));
+    } else {
+        const term *t = resolve_expression(r, &s->scope, inner);
+        TRY(t);
+        columns = list_of(r->arena, MAKE(r->arena, visible, expression_name(r->arena, item), t));
+    }
+    FOR_EACH (const visible, v, columns) {
+        if (!v_index ||
+            v->starred.items != ((const visible *)columns.items[v_index - 1])->starred.items)
+            list_extend(r->arena, &s->starred, v->starred);
+        list_push(r->arena, &s->scope.aliases, v);
+    }
+    return true;
+}
+
+static bool is_all(const selection *s, const ast_expr *e)
+{
+    TRY(e->node.kind == AST_COLUMN && e->name->parts.count == 1 &&
+        name_equal(e->name->parts.items[0], "ALL"));
+    FOR_EACH (const visible, v, s->scope.columns)
+        TRY(!name_equal(v->name, "ALL"));
+    return true;
+}
+
+/* A key of GROUP BY or ORDER BY: an expression, a position in the select list, or ALL. */
+static bool add_key(selection *s, const ast_expr *e, bool groups, list *keys)
+{
+    const resolver *r = s->r;
+    list items = s->scope.aliases;
+    int64_t position;
+    bool by_position = e->node.kind == AST_NUMBER && text_to_integer(e->text, &position),
+         all = is_all(s, e), is_open = false;
+    if (!by_position && !all)
+        return resolve_each(r, &s->scope, list_of(r->arena, e), keys);
+    FOR_EACH (const visible, v, items) {
+        is_open |= visible_is_others(v);
+        if (all ? !groups || !term_find(v->term, term_is_aggregate)
+                : position == (int64_t)v_index + 1)
+            list_push(r->arena, keys, v->term);
+    }
+    return all || is_open || (position >= 1 && position <= items.count) ||
+           fail_at(r->cx, e->node.span,
+                   groups ? "GROUP_BY_POS_OUT_OF_RANGE" : "ORDER_BY_POS_OUT_OF_RANGE",
+                   "the select list has no column %s", e->text);
+}
+
+static bool add_group(selection *s, const ast_expr *e)
+{
+    bool is_sets =
+        e->node.kind == AST_GROUPING_SETS ||
+        (e->node.kind == AST_CALL && name_among(list_last(e->name->parts), "rollup cube"));
+    if (is_sets)
+        list_push(s->r->arena, &s->unrunnable,
+                  term_opaque(s->r->arena, "grouping sets", NULL, (list){0}, e->node.span));
+    if (!is_sets && e->node.kind != AST_ROW)
+        return add_key(s, e, true, &s->keys);
+    FOR_EACH (const ast_expr, inner, e->arguments)
+        TRY(add_group(s, inner));
+    return true;
+}
+
+static bool add_order(selection *s, const ast_query *tail)
+{
+    s->scope.aliases_first = true;
+    FOR_EACH (const ast_expr, key, tail->order_by) {
+        TRY(add_key(s, key->left, false, &s->sort_keys));
+        while (s->directions.count < s->sort_keys.count)
+            list_push(s->r->arena, &s->directions, key->op);
+    }
+    /* How rows are spread over tasks changes no result. */
+    return resolve_each(s->r, &s->scope, tail->distribute_by, &(list){0});
+}
+
+static size_t position_among(list terms, const term *wanted)
+{
+    size_t at = 0;
+    while (at < terms.count && !term_equal(terms.items[at], wanted))
+        at++;
+    return at;
+}
+
+/* Restates `t` over the groups. The aggregates in it become columns of `groups`. */
+static const term *over_groups(const resolver *r, relation *groups, const term *t)
+{
+    arena *a = r->arena;
+    size_t at = position_among(groups->outputs, t);
+    if (at == groups->outputs.count && term_is_aggregate(t))
+        list_push(a, &groups->outputs, t);
+    if (at < groups->outputs.count)
+        return term_new(a, (term){TERM_COLUMN, t->type, t->span, .name = t->name,
+                                  .relation = groups, .index = at});
+    if (t->kind == TERM_OPAQUE || type_is_unknown(t->type))
+        return t;
+    TRY(t->kind != TERM_COLUMN ||
+        fail_at(r->cx, t->span,
+                groups->conditions.count ? "MISSING_AGGREGATION" : "MISSING_GROUP_BY",
+                "%s has many values in each group", name_text(a, t->name)) ||
+        hint(r->cx, "Add it to GROUP BY, or put it in an aggregate such as max."));
+    term restated = *t;
+    restated.inputs = list_copy(a, t->inputs);
+    FOR_EACH (const term, input, t->inputs)
+        TRY(restated.inputs.items[input_index] = (term *)over_groups(r, groups, input));
+    return term_new(a, restated);
+}
+
+static bool group(selection *s, list *outputs)
+{
+    arena *a = s->r->arena;
+    relation *groups = relation_over(a, RELATION_AGGREGATE, s->rows, s->keys);
+    FOR_EACH (const term, key, s->keys)
+        if (term_find(key, term_is_aggregate))
+            return fail_at(s->r->cx, key->span, "GROUP_BY_AGGREGATE",
+                           "cannot group by an aggregate");
+    groups->outputs = list_copy(a, s->keys);
+    FOR_EACH (const term, output, *outputs)
+        TRY(outputs->items[output_index] = (term *)over_groups(s->r, groups, output));
+    TRY(!s->having || (s->having = over_groups(s->r, groups, s->having)));
+    list fields = {0};
+    FOR_EACH (const term, output, groups->outputs)
+        list_push(a, &fields, field_new(a, output->name ? output->name : "", output->type));
+    groups->type = type_struct(a, fields);
+    s->rows = s->having ? relation_over(a, RELATION_FILTER, groups, list_of(a, s->having)) : groups;
+    return true;
+}
+
+static bool aggregates(list terms)
+{
+    FOR_EACH (const term, t, terms)
+        if (term_find(t, term_is_aggregate))
+            return true;
+    return false;
+}
+
+/* Sort keys that are not selected ride along as extra columns until the rows are sorted. */
+static const relation *finish(selection *s, bool grouped, bool distinct)
+{
+    arena *a = s->r->arena;
+    list outputs = {0}, names = {0}, positions = {0};
+    FOR_EACH (const visible, v, s->scope.aliases) {
+        list_push(a, &outputs, v->term);
+        list_push(a, &names, v->name);
+    }
+    size_t selected = outputs.count;
+    FOR_EACH (const term, key, s->sort_keys) {
+        size_t at = position_among(outputs, key);
+        list_push(a, &positions, CLONE(a, &at));
+        if (at == outputs.count) {
+            list_push(a, &outputs, key);
+            list_push(a, &names, "");
+        }
+    }
+    TRY(!(grouped || s->having || aggregates(outputs)) || group(s, &outputs));
+    if (distinct && outputs.count > selected)
+        list_push(a, &s->unrunnable,
+                  term_opaque(a, "DISTINCT with an order by what is not selected", NULL, (list){0},
+                              s->rows->span));
+    const relation *rows =
+        s->unrunnable.count ? relation_over(a, RELATION_FILTER, s->rows, s->unrunnable) : s->rows;
+    relation *projected = relation_project(a, rows, outputs, names);
+    projected->starred = s->starred;
+    rows = distinct ? relation_distinct(a, projected) : projected;
+    if (!positions.count)
+        return rows;
+    relation *sorted = relation_over(a, RELATION_SORT, rows, (list){0});
+    sorted->directions = s->directions;
+    FOR_EACH (const size_t, at, positions)
+        list_push(a, &sorted->conditions, relation_column(a, rows, *at, rows->span));
+    return relation_project(a, sorted, list_head(relation_columns(a, sorted), selected), names);
+}
+
+const relation *resolve_order(const resolver *r, const scope *outer, const relation *input,
+                              const ast_query *tail)
+{
+    selection s = {r,
+                   {.aliases = visible_columns(r->arena, input, (list){0}), .outer = outer},
+                   input,
+                   input->starred};
+    s.scope.columns = s.scope.aliases;
+    return add_order(&s, tail) ? finish(&s, false, false) : NULL;
+}
+
+static bool add_source(selection *s, const ast_query *q)
+{
+    const resolver *r = s->r;
+    arena *a = r->arena;
+    row_source from = {MAKE(a, relation, RELATION_VALUES, type_struct(a, (list){0}),
+                            .span = q->node.span, .rows = list_of(a, NEW(a, list)))};
+    TRY(!q->from || resolve_source(r, s->scope.outer, q->from, &from));
+    s->scope.columns = from.columns;
+    s->rows = from.relation;
+    if (!q->where)
+        return true;
+    const term *condition =
+        resolve_condition(r, &s->scope, q->where, "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN");
+    s->rows = relation_over(a, RELATION_FILTER, s->rows, list_of(a, condition));
+    return condition;
+}
+
+const relation *resolve_select(const resolver *r, const scope *outer, const ast_query *q,
+                               const ast_query *tail)
+{
+    arena *a = r->arena;
+    selection s = {r, .scope.outer = outer};
+    TRY(add_source(&s, q));
+    FOR_EACH (const ast_expr, item, q->items)
+        TRY(add_item(&s, item));
+    FOR_EACH (const ast_expr, key, q->group_by)
+        TRY(add_group(&s, key));
+    list windowed = {0};
+    FOR_EACH (const ast_expr, named, q->windows)
+        TRY(resolve_each(r, &s.scope, named->right->arguments, &windowed) &&
+            resolve_each(r, &s.scope, named->right->order, &windowed));
+    TRY(!q->qualify || resolve_each(r, &s.scope, list_of(a, q->qualify), &windowed));
+    if (windowed.count || q->op)
+        list_push(a, &s.unrunnable,
+                  term_opaque(a, q->op ? q->op : "a window", NULL, windowed, q->node.span));
+    s.scope.aliases_first = true;
+    TRY(!q->having || (s.having = resolve_expression(r, &s.scope, q->having)));
+    TRY(!s.having || s.having->type->kind <= TYPE_BOOLEAN || type_is_unknown(s.having->type) ||
+        fail_at(r->cx, q->having->node.span, "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN",
+                "the condition must be a boolean"));
+    TRY(!tail || add_order(&s, tail));
+    return finish(&s, q->group_by.count, q->distinct);
+}

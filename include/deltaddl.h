@@ -1,0 +1,186 @@
+/*
+ * deltaddl: parses Delta Lake DDL, and applies it to Delta tables.
+ *
+ * The library has no global state, never prints and never exits. A handle belongs to one thread
+ * at a time. Text is UTF-8. Whatever a function hands out belongs to the handle, and stays valid
+ * until the next call with it. Structs that the library hands out may grow at their end.
+ */
+#ifndef DELTADDL_H
+#define DELTADDL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct deltaddl deltaddl;
+
+typedef enum {
+    DELTADDL_OK,
+    DELTADDL_DONE,  /* there is no further statement or row */
+    DELTADDL_ERROR, /* deltaddl_error says why */
+} deltaddl_status;
+
+const char *deltaddl_version(void);
+
+/* Diagnostics */
+
+typedef enum {
+    DELTADDL_SEVERITY_ERROR,
+    DELTADDL_SEVERITY_WARNING,
+    DELTADDL_SEVERITY_NOTE
+} deltaddl_severity;
+
+typedef struct deltaddl_diagnostic {
+    deltaddl_severity severity;
+    const char *code; /* Spark's or Delta's error class where they have one, or a rule's name */
+    const char *message;
+    const char *hint; /* may be NULL */
+
+    /* Without a place in a script, `file` is NULL and the rest is zero. */
+    const char *file;
+    unsigned line, column;                     /* from 1; columns count characters */
+    const char *excerpt;                       /* the line, or the nearby part of a long one */
+    size_t mark_start, mark_length;            /* the bytes of the excerpt that are at fault */
+    const struct deltaddl_diagnostic *related; /* a second place; may be NULL */
+} deltaddl_diagnostic;
+
+/* Why the last call failed. */
+const deltaddl_diagnostic *deltaddl_error(const deltaddl *db);
+
+/* Handles */
+
+typedef enum { DELTADDL_DATABRICKS, DELTADDL_SPARK } deltaddl_dialect;
+
+#define DELTADDL_OPTIONS_VERSION 1
+
+/* Start from {DELTADDL_OPTIONS_VERSION}. Zero is the default for every other member. */
+typedef struct {
+    unsigned version;
+    const char *warehouse; /* a folder; NULL keeps everything in memory */
+    deltaddl_dialect dialect;
+    bool dry_run; /* reads the warehouse, but keeps every change in memory */
+
+    void *host; /* passed to the two below, which must not use the handle */
+    /* Told of what is worth saying about a statement that succeeds, and of skipped cells. */
+    void (*on_note)(void *host, const deltaddl_diagnostic *note);
+    /* Called now and then during long work. False cancels the statement, which then fails. */
+    bool (*on_progress)(void *host, uint64_t bytes_done, uint64_t bytes_in_all);
+} deltaddl_options;
+
+/* Close `*db` even after a failure. It is NULL only if there was no memory for it. */
+deltaddl_status deltaddl_open(deltaddl **db, const deltaddl_options *options);
+void deltaddl_close(deltaddl *db);
+
+/* Gives a placeholder its value, in the scripts that are loaded from now on. */
+deltaddl_status deltaddl_set_variable(deltaddl *db, const char *name, const char *value);
+
+/* Scripts */
+
+/* These copy a script, and queue it. `name` is for diagnostics. The path "-" is standard input. */
+deltaddl_status deltaddl_load(deltaddl *db, const char *name, const char *sql, size_t length);
+deltaddl_status deltaddl_load_file(deltaddl *db, const char *path);
+/* Forgets the statements that are still queued. */
+void deltaddl_discard(deltaddl *db);
+
+typedef struct {
+    unsigned line; /* where the statement starts */
+
+    /* From deltaddl_parse_next. */
+    const char *ast_json, *sql;
+
+    /* From deltaddl_run_next. */
+    const char *object;  /* the name of what the statement is about; may be NULL */
+    const char *kind;    /* "table", "view", "schema" or "catalog", if there is an object */
+    const char *summary; /* what was done, such as "DROP COLUMNS"; may be NULL */
+    int64_t version;     /* the table's version after the statement, or -1 */
+    /* In a dry run, if the table's metadata would change: a diff, and two JSON objects. */
+    const char *changes, *before_json, *after_json;
+    size_t column_count; /* zero unless it returns rows */
+    const char *const *column_names, *const *column_types;
+} deltaddl_result;
+
+/*
+ * Each takes the next queued statement. After an error, `*result` still has the line, and the
+ * next call goes on with the statement after it. A statement that fails has changed nothing.
+ */
+deltaddl_status deltaddl_parse_next(deltaddl *db, const deltaddl_result **result);
+deltaddl_status deltaddl_run_next(deltaddl *db, const deltaddl_result **result);
+
+typedef enum { DELTADDL_AS_TEXT, DELTADDL_AS_JSON } deltaddl_cell_form;
+
+typedef struct {
+    const char *data; /* terminated, but text may hold zero bytes; NULL for SQL's NULL as text */
+    size_t length;
+} deltaddl_cell;
+
+/* The next row of the statement that was run last, whose result stays valid meanwhile. */
+deltaddl_status deltaddl_next_row(deltaddl *db, deltaddl_cell_form form,
+                                  const deltaddl_cell **cells);
+
+/* For editors and REPLs */
+
+/* Whether `sql` ends outside any statement. */
+bool deltaddl_is_complete(deltaddl *db, const char *sql, size_t length);
+
+typedef struct {
+    size_t start; /* of the text that a candidate replaces */
+    size_t count;
+    const char *const *candidates;
+} deltaddl_completions;
+
+/* Keywords, tables, nested paths and properties that could continue `sql`. */
+deltaddl_status deltaddl_complete(deltaddl *db, const char *sql, size_t length,
+                                  const deltaddl_completions **out);
+
+/* Spark's tree of the table's schema; and, a line each, the paths that DROP COLUMN accepts. */
+deltaddl_status deltaddl_schema_tree(deltaddl *db, const char *table, const char **text);
+deltaddl_status deltaddl_droppable_paths(deltaddl *db, const char *table, const char **text);
+
+/* The whole warehouse as DDL. */
+deltaddl_status deltaddl_dump(deltaddl *db, const char **sql);
+
+/* Checking */
+
+typedef struct {
+    const char *const *items;
+    size_t count;
+} deltaddl_texts;
+
+#define DELTADDL_CHECK_OPTIONS_VERSION 1
+
+typedef struct {
+    unsigned version;
+    deltaddl_texts paths;       /* files, and folders of migrations */
+    const char *baseline;       /* a file that deltaddl_dump made */
+    const char *since;          /* only files after this version are reported on */
+    deltaddl_texts consumers;   /* files and folders of queries that must keep working */
+    deltaddl_texts readers;     /* clients, such as "polars" or "trino@430" */
+    const char *clients;        /* a JSON file that overrides what is known about clients */
+    deltaddl_texts deny, allow; /* rules that are errors, and rules that are off */
+    bool strict;                /* every warning is an error */
+} deltaddl_check_options;
+
+typedef struct {
+    size_t files, statements, unchecked, errors, warnings;
+    size_t finding_count;
+    const deltaddl_diagnostic *const *findings;
+} deltaddl_report;
+
+/*
+ * Plans the scripts against the handle's warehouse, or against nothing if it has none, and writes
+ * nothing. Mistakes in the scripts are findings; it fails only for input that it cannot read.
+ */
+deltaddl_status deltaddl_check(deltaddl *db, const deltaddl_check_options *options,
+                               const deltaddl_report **report);
+/* A sentence on what the rule finds; NULL if `code` is not a rule. */
+const char *deltaddl_rule_summary(const char *code);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
