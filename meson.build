@@ -16,10 +16,15 @@ add_project_arguments(
 )
 
 includes = include_directories('.', 'include')
-libraries = [dependency('libcjson'), dependency('libutf8proc'), dependency('dl')]
+libraries = [
+  dependency('libcjson'),
+  dependency('libutf8proc'),
+  dependency('dl'),
+  meson.get_compiler('c').find_library('m'),
+]
 
 # These are loaded on first use, so only their headers are needed here.
-foreach name : ['libzstd', 'zlib', 'liblz4', 'snappy', 'libedit']
+foreach name : ['libzstd', 'zlib', 'liblz4', 'snappy', 'libpcre2-8', 'libedit']
   libraries += dependency(name).partial_dependency(compile_args: true, includes: true)
 endforeach
 
@@ -28,6 +33,7 @@ subdir('base')
 subdir('lexer')
 subdir('grammar')
 subdir('catalog')
+subdir('exec')
 
 library = static_library(
   'deltaddl',
@@ -42,6 +48,9 @@ deltaddl_dep = declare_dependency(
   dependencies: libraries,
   link_with: library,
 )
+
+subdir('cli')
+command = executable('deltaddl', command_sources, dependencies: deltaddl_dep, install: true)
 
 if get_option('tests')
   subdir('tests')

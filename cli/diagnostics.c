@@ -1,0 +1,85 @@
+#include "cli/diagnostics.h"
+
+#include <string.h>
+
+#include "cli/terminal.h"
+
+static const struct {
+    const char *name;
+    text_style style;
+} severities[] = {{"error", STYLE_RED}, {"warning", STYLE_YELLOW}, {"note", STYLE_CYAN}};
+
+const char *severity_name(deltaddl_severity severity)
+{
+    return severities[severity].name;
+}
+
+static void print_place(FILE *out, const deltaddl_diagnostic *d, text_style style)
+{
+    size_t marked = write_visible(NULL, d->excerpt + d->mark_start, d->mark_length);
+    fputs("  --> ", out);
+    write_visible(out, d->file, strlen(d->file));
+    fprintf(out, ":%u:%u\n", d->line, d->column);
+    int gutter = fprintf(out, "%4u", d->line);
+    fputs(" | ", out);
+    write_visible(out, d->excerpt, strlen(d->excerpt));
+    fprintf(out, "\n%*s | ", gutter, "");
+    write_repeated(out, ' ', write_visible(NULL, d->excerpt, d->mark_start));
+    fputs(styled(out, style), out);
+    write_repeated(out, '^', marked ? marked : 1);
+    fputs(styled(out, STYLE_PLAIN), out);
+    fputc('\n', out);
+}
+
+void print_diagnostic(FILE *out, const deltaddl_diagnostic *d)
+{
+    text_style style = severities[d->severity].style;
+    fprintf(out, "%s%s[%s]%s: ", styled(out, style), severity_name(d->severity), d->code,
+            styled(out, STYLE_PLAIN));
+    write_indented(out, d->message, 0);
+    fputc('\n', out);
+    if (d->file)
+        print_place(out, d, style);
+    if (d->related && d->related->file)
+        print_place(out, d->related, STYLE_CYAN);
+    if (d->hint) {
+        fprintf(out, "%shint%s: ", styled(out, STYLE_BOLD), styled(out, STYLE_PLAIN));
+        write_indented(out, d->hint, (int)strlen("hint: "));
+        fputc('\n', out);
+    }
+}
+
+static void print_json_place(FILE *out, const deltaddl_diagnostic *d)
+{
+    fputs("\"file\":", out);
+    write_json_string(out, d->file);
+    fprintf(out, ",\"line\":%u,\"column\":%u", d->line, d->column);
+}
+
+void print_json_members(FILE *out, const deltaddl_diagnostic *d)
+{
+    fputs(",\"message\":", out);
+    write_json_string(out, d->message);
+    fputs(",\"hint\":", out);
+    write_json_string(out, d->hint ? d->hint : "");
+    if (d->file) {
+        fputc(',', out);
+        print_json_place(out, d);
+    }
+    if (d->related && d->related->file) {
+        fputs(",\"related\":{", out);
+        print_json_place(out, d->related);
+        fputc('}', out);
+    }
+}
+
+void print_json_error(unsigned line, const deltaddl_diagnostic *d)
+{
+    fputs("{\"status\":\"error\",", stdout);
+    if (line)
+        printf("\"line\":%u,", line);
+    fputs("\"error\":{\"class\":", stdout);
+    write_json_string(stdout, d->code);
+    print_json_members(stdout, d);
+    fputs("}}\n", stdout);
+}

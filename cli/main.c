@@ -1,0 +1,93 @@
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/repl.h"
+#include "cli/reports.h"
+#include "cli/run.h"
+#include "cli/terminal.h"
+
+static int refuse_input(const deltaddl *db, const options *o)
+{
+    print_failure(db, o, 0);
+    return EXIT_USAGE;
+}
+
+static bool set_variables(deltaddl *db, deltaddl_texts variables)
+{
+    for (size_t i = 0; i < variables.count; i++) {
+        char *name = (char *)variables.items[i], *equals = strchr(name, '=');
+        *equals = '\0';
+        if (deltaddl_set_variable(db, name, equals + 1) != DELTADDL_OK)
+            return false;
+    }
+    return true;
+}
+
+/* Every script is read before any is run, so a missing file changes nothing. */
+static int run(deltaddl *db, const options *o)
+{
+    deltaddl_texts files = o->check.paths, texts = o->statements;
+    if (!files.count && !texts.count) {
+        if (o->command == COMMAND_RUN && isatty(STDIN_FILENO))
+            return repl(db, o);
+        static const char *const standard_input[] = {"-"};
+        files = (deltaddl_texts){standard_input, 1};
+    }
+    for (size_t i = 0; i < files.count; i++)
+        if (deltaddl_load_file(db, files.items[i]) != DELTADDL_OK)
+            return refuse_input(db, o);
+    for (size_t i = 0; i < texts.count; i++)
+        if (deltaddl_load(db, "<command>", texts.items[i], strlen(texts.items[i])) != DELTADDL_OK)
+            return refuse_input(db, o);
+    catch_interrupts();
+    return run_queued(db, o) ? EXIT_SUCCESS : EXIT_FAILED;
+}
+
+static int check(deltaddl *db, const options *o)
+{
+    const deltaddl_report *report;
+    if (deltaddl_check(db, &o->check, &report) != DELTADDL_OK)
+        return refuse_input(db, o);
+    print_report(report, o->format);
+    return report->errors ? EXIT_FAILED : EXIT_SUCCESS;
+}
+
+static int dump(deltaddl *db, const options *o)
+{
+    const char *sql;
+    if (deltaddl_dump(db, &sql) != DELTADDL_OK)
+        return refuse_input(db, o);
+    if (o->format == FORMAT_JSON) {
+        fputs("{\"status\":\"ok\",\"sql\":", stdout);
+        write_json_string(stdout, sql);
+        puts("}");
+    } else {
+        fputs(sql, stdout);
+    }
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    static int (*const commands[])(deltaddl *, const options *) = {
+        [COMMAND_RUN] = run, [COMMAND_PARSE] = run, [COMMAND_CHECK] = check, [COMMAND_DUMP] = dump};
+    static char output_buffer[1 << 16], error_buffer[BUFSIZ];
+    options o;
+    options_parse(&o, argc, argv);
+    o.library.on_note = show_note;
+    o.library.on_progress = show_progress;
+    terminal_detect();
+    setvbuf(stdout, output_buffer, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF, sizeof output_buffer);
+    setvbuf(stderr, error_buffer, _IOLBF, sizeof error_buffer);
+
+    deltaddl *db;
+    bool opened = deltaddl_open(&db, &o.library) == DELTADDL_OK && set_variables(db, o.variables);
+    int status = opened ? commands[o.command](db, &o) : refuse_input(db, &o);
+    deltaddl_close(db);
+    options_free(&o);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    fputs("deltaddl: could not write to standard output\n", stderr);
+    return status ? status : EXIT_FAILED;
+}

@@ -1,0 +1,12 @@
+command_sources = files(
+  'diagnostics.c',
+  'editor.c',
+  'grid.c',
+  'main.c',
+  'options.c',
+  'repl.c',
+  'reports.c',
+  'results.c',
+  'run.c',
+  'terminal.c',
+)

@@ -1,0 +1,227 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/terminal.h"
+
+static const char HELP[] =
+    "Changes the schema of Delta Lake tables from SQL.\n"
+    "\n"
+    "Usage:\n"
+    "  deltaddl [OPTIONS] [FILE...]        run files, or standard input; a REPL on a terminal\n"
+    "  deltaddl [OPTIONS] -c SQL\n"
+    "  deltaddl parse [OPTIONS] [FILE...]  print one JSON AST for each statement\n"
+    "  deltaddl check [OPTIONS] PATH...    validate files or folders; writes nothing\n"
+    "  deltaddl dump [OPTIONS]             print the warehouse as DDL, a baseline for check\n"
+    "\n"
+    "Options:\n"
+    "  -w, --warehouse DIR   default: $DELTADDL_WAREHOUSE, else ./spark-warehouse; check has none\n"
+    "  -c, --command SQL     run SQL instead of files\n"
+    "      --format FORMAT   table, json or csv; for check: text, json, github or sarif\n"
+    "      --keep-going      go on after a statement fails\n"
+    "      --dry-run         show what would change, and write nothing\n"
+    "      --var NAME=VALUE  give a placeholder its value; repeatable\n"
+    "      --dialect NAME    databricks (the default) or spark\n"
+    "  -h, --help\n"
+    "      --version\n"
+    "\n"
+    "Options for check:\n"
+    "      --baseline FILE   start from a dump\n"
+    "      --since VERSION   replay all files, but report only on later ones\n"
+    "      --consumers PATH  queries that must keep working; repeatable\n"
+    "      --reader CLIENT   a client that must keep working, such as trino@430; repeatable\n"
+    "      --clients FILE    override what is known about clients\n"
+    "      --deny RULE       make a rule an error; repeatable\n"
+    "      --allow RULE      switch a rule off; repeatable\n"
+    "      --strict          make every warning an error\n"
+    "\n"
+    "Exit status: 0 all is well; 1 a statement failed, or check found an error; 2 wrong usage or\n"
+    "unreadable input.\n";
+
+enum {
+    FORMAT = 256,
+    KEEP_GOING,
+    DRY_RUN,
+    VAR,
+    DIALECT,
+    VERSION,
+    BASELINE, /* this and the rest are for check */
+    SINCE,
+    CONSUMERS,
+    READER,
+    CLIENTS,
+    DENY,
+    ALLOW,
+    STRICT,
+};
+
+static const struct option long_options[] = {
+    {"warehouse", required_argument, NULL, 'w'},
+    {"command", required_argument, NULL, 'c'},
+    {"help", no_argument, NULL, 'h'},
+    {"format", required_argument, NULL, FORMAT},
+    {"keep-going", no_argument, NULL, KEEP_GOING},
+    {"dry-run", no_argument, NULL, DRY_RUN},
+    {"var", required_argument, NULL, VAR},
+    {"dialect", required_argument, NULL, DIALECT},
+    {"version", no_argument, NULL, VERSION},
+    {"baseline", required_argument, NULL, BASELINE},
+    {"since", required_argument, NULL, SINCE},
+    {"consumers", required_argument, NULL, CONSUMERS},
+    {"reader", required_argument, NULL, READER},
+    {"clients", required_argument, NULL, CLIENTS},
+    {"deny", required_argument, NULL, DENY},
+    {"allow", required_argument, NULL, ALLOW},
+    {"strict", no_argument, NULL, STRICT},
+    {0},
+};
+
+static const char *const command_names[] = {"run", "parse", "check", "dump", NULL};
+static const char *const format_names[] = {"table", "json", "csv", "text", "github", "sarif", NULL};
+static const char *const dialect_names[] = {"databricks", "spark", NULL};
+
+__attribute__((format(printf, 1, 2))) static _Noreturn void refuse(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("deltaddl: ", stderr);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputs("\nSee deltaddl --help.\n", stderr);
+    exit(EXIT_USAGE);
+}
+
+static int position_of(const char *const *names, const char *name)
+{
+    for (int i = 0; names[i]; i++)
+        if (strcmp(names[i], name) == 0)
+            return i;
+    return -1;
+}
+
+static void append(deltaddl_texts *texts, const char *text)
+{
+    const char **items = resized((void *)texts->items, texts->count + 1, sizeof *items);
+    items[texts->count++] = text;
+    texts->items = items;
+}
+
+static void take_option(options *o, int option, const char **format)
+{
+    switch (option) {
+    case 'w':
+        o->library.warehouse = optarg;
+        break;
+    case 'c':
+        append(&o->statements, optarg);
+        break;
+    case 'h':
+        exit(fputs(HELP, stdout) == EOF);
+    case VERSION:
+        exit(printf("deltaddl %s\n", deltaddl_version()) < 0);
+    case FORMAT:
+        *format = optarg;
+        break;
+    case KEEP_GOING:
+        o->keep_going = true;
+        break;
+    case DRY_RUN:
+        o->library.dry_run = true;
+        break;
+    case VAR:
+        if (!strchr(optarg, '=') || *optarg == '=')
+            refuse("--var takes NAME=VALUE, not '%s'", optarg);
+        append(&o->variables, optarg);
+        break;
+    case DIALECT:
+        if (position_of(dialect_names, optarg) < 0)
+            refuse("--dialect takes databricks or spark, not '%s'", optarg);
+        o->library.dialect = (deltaddl_dialect)position_of(dialect_names, optarg);
+        break;
+    case BASELINE:
+        o->check.baseline = optarg;
+        break;
+    case SINCE:
+        o->check.since = optarg;
+        break;
+    case CONSUMERS:
+        append(&o->check.consumers, optarg);
+        break;
+    case READER:
+        append(&o->check.readers, optarg);
+        break;
+    case CLIENTS:
+        o->check.clients = optarg;
+        break;
+    case DENY:
+        append(&o->check.deny, optarg);
+        break;
+    case ALLOW:
+        append(&o->check.allow, optarg);
+        break;
+    case STRICT:
+        o->check.strict = true;
+        break;
+    default: /* getopt has said what is wrong */
+        fputs("See deltaddl --help.\n", stderr);
+        exit(EXIT_USAGE);
+    }
+}
+
+static output_format chosen_format(command_kind command, const char *name)
+{
+    bool checks = command == COMMAND_CHECK;
+    int format = name ? position_of(format_names, name) : checks ? FORMAT_TEXT : FORMAT_TABLE;
+    if (format < 0 || (format != FORMAT_JSON && checks != (format >= FORMAT_TEXT)))
+        refuse("--format takes %s here, not '%s'",
+               checks ? "text, json, github or sarif" : "table, json or csv", name);
+    return (output_format)format;
+}
+
+void options_parse(options *o, int argc, char **argv)
+{
+    *o =
+        (options){.library = {DELTADDL_OPTIONS_VERSION}, .check = {DELTADDL_CHECK_OPTIONS_VERSION}};
+    const char *format = NULL, *check_option = NULL;
+    /* The leading dash hands over operands in their place, so options may follow them. */
+    for (int option, index;
+         (option = getopt_long(argc, argv, "-w:c:h", long_options, &index)) != -1;) {
+        check_option = option >= BASELINE ? long_options[index].name : check_option;
+        if (option != 1)
+            take_option(o, option, &format);
+        else if (!o->command && !o->check.paths.count && position_of(command_names, optarg) > 0)
+            o->command = (command_kind)position_of(command_names, optarg);
+        else
+            append(&o->check.paths, optarg);
+    }
+    while (optind < argc)
+        append(&o->check.paths, argv[optind++]);
+    o->format = chosen_format(o->command, format);
+
+    size_t operands = o->check.paths.count;
+    if (check_option && o->command != COMMAND_CHECK)
+        refuse("--%s is an option of check", check_option);
+    if (o->statements.count && (operands || o->command >= COMMAND_CHECK))
+        refuse("-c cannot be used together with %s",
+               o->command >= COMMAND_CHECK ? command_names[o->command] : "files");
+    if (o->command == COMMAND_CHECK && !operands)
+        refuse("check needs a file or a folder");
+    if (o->command == COMMAND_DUMP && operands)
+        refuse("dump takes no files; name the warehouse with --warehouse");
+    const char *usual = getenv("DELTADDL_WAREHOUSE");
+    if (!o->library.warehouse && o->command != COMMAND_CHECK)
+        o->library.warehouse = usual && *usual ? usual : "spark-warehouse";
+}
+
+void options_free(options *o)
+{
+    const deltaddl_texts all[] = {o->statements,      o->variables,     o->check.paths,
+                                  o->check.consumers, o->check.readers, o->check.deny,
+                                  o->check.allow};
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+        free((void *)all[i].items);
+}

@@ -1,0 +1,30 @@
+/* The command line. */
+#pragma once
+
+#include "deltaddl.h"
+
+enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+typedef enum { COMMAND_RUN, COMMAND_PARSE, COMMAND_CHECK, COMMAND_DUMP } command_kind;
+typedef enum {
+    FORMAT_TABLE,
+    FORMAT_JSON,
+    FORMAT_CSV,
+    FORMAT_TEXT,
+    FORMAT_GITHUB,
+    FORMAT_SARIF
+} output_format;
+
+typedef struct {
+    command_kind command;
+    output_format format;
+    deltaddl_options library;
+    deltaddl_check_options check; /* its paths are the operands of every command */
+    deltaddl_texts statements;    /* of -c */
+    deltaddl_texts variables;     /* NAME=VALUE */
+    bool keep_going;
+} options;
+
+/* Exits after --help, --version or wrong usage. */
+void options_parse(options *o, int argc, char **argv);
+void options_free(options *o);

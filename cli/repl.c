@@ -1,0 +1,108 @@
+#include "cli/repl.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/editor.h"
+#include "cli/run.h"
+#include "cli/terminal.h"
+
+#define SPACE " \t\r\n"
+
+static const char HELP[] =
+    "End a statement with a semicolon. Tab completes keywords, tables and nested paths.\n"
+    "Ctrl-C abandons what you are typing, and Ctrl-D leaves.\n"
+    "\n"
+    "  .schema TABLE  the table's schema, as a tree\n"
+    "  .paths TABLE   every path that DROP COLUMN accepts\n"
+    "  .help          this text\n"
+    "  .quit          leave\n"
+    "\n"
+    "Try SHOW TABLES; DESCRIBE t; or ALTER TABLE t RENAME COLUMN a TO b;\n";
+
+static deltaddl_status help(deltaddl *db, const char *argument, const char **text)
+{
+    (void)db, (void)argument;
+    *text = HELP;
+    return DELTADDL_OK;
+}
+
+static const struct {
+    const char *name;
+    deltaddl_status (*answer)(deltaddl *db, const char *argument,
+                              const char **text); /* NULL leaves */
+} commands[] = {{".schema", deltaddl_schema_tree},
+                {".paths", deltaddl_droppable_paths},
+                {".help", help},
+                {".quit"},
+                {".exit"}};
+
+/* False if the command ends the REPL. */
+static bool run_command(deltaddl *db, const options *o, char *line)
+{
+    for (size_t end = strlen(line); end && strchr(SPACE ";", line[end - 1]); end--)
+        line[end - 1] = '\0';
+    size_t length = strcspn(line, SPACE);
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        const char *text;
+        if (strlen(commands[i].name) != length || strncmp(line, commands[i].name, length) != 0)
+            continue;
+        if (commands[i].answer && commands[i].answer(db, line + length, &text) == DELTADDL_OK)
+            write_indented(stdout, text, 0);
+        else if (commands[i].answer)
+            print_failure(db, o, 0);
+        return commands[i].answer != NULL;
+    }
+    fputs("There is no such command. Try .help\n", stderr);
+    return true;
+}
+
+static bool run_entry(deltaddl *db, const options *o, editor *e, char *entry)
+{
+    char *start = entry + strspn(entry, SPACE);
+    if (!*start)
+        return true;
+    entry[strlen(entry) - (entry[strlen(entry) - 1] == '\n')] = '\0';
+    editor_remember(e, entry);
+    if (*start == '.')
+        return run_command(db, o, start);
+    if (deltaddl_load(db, "<input>", entry, strlen(entry)) == DELTADDL_OK)
+        run_queued(db, o);
+    else
+        print_failure(db, o, 0);
+    return true;
+}
+
+int repl(deltaddl *db, const options *o)
+{
+    editor *e = editor_open(db);
+    if (!e)
+        return EXIT_USAGE;
+    catch_interrupts();
+    printf("deltaddl %s, in the warehouse %s. Type .help for help.\n", deltaddl_version(),
+           o->library.warehouse);
+    char *entry = resized(NULL, 1, 1);
+    size_t length = 0;
+    for (bool going = true; going;) {
+        entry[length] = '\0';
+        fflush(NULL);
+        const char *line = editor_read(e, length ? "     ...> " : "deltaddl> ", entry);
+        if (!line) {
+            going = take_interrupt();
+            puts(going ? "^C" : "");
+            length = 0;
+            continue;
+        }
+        size_t added = strlen(line);
+        entry = resized(entry, length + added + 1, 1);
+        memcpy(entry + length, line, added + 1);
+        length += added;
+        if (entry[strspn(entry, SPACE)] == '.' || deltaddl_is_complete(db, entry, length)) {
+            going = run_entry(db, o, e, entry);
+            length = 0;
+        }
+    }
+    free(entry);
+    editor_close(e);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,151 @@
+#include "cli/results.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/terminal.h"
+
+enum { MOST_IN_MEMORY = 8 << 20 };
+
+static void print_changes(const char *changes)
+{
+    for (size_t length; *changes; changes += length + (changes[length] != '\0')) {
+        fputs(*changes == ' ' ? "" : styled(stdout, *changes == '+' ? STYLE_GREEN : STYLE_RED),
+              stdout);
+        write_visible(stdout, changes, length = strcspn(changes, "\n"));
+        puts(*changes == ' ' ? "" : styled(stdout, STYLE_PLAIN));
+    }
+}
+
+static void print_summary(const deltaddl_result *result, bool dry_run)
+{
+    if (result->object) {
+        write_indented(stdout, result->object, 0);
+        fputs(": ", stdout);
+    }
+    write_indented(stdout, result->summary ? result->summary : "done", 0);
+    if (result->version >= 0)
+        printf(", version %lld", (long long)result->version);
+    puts(dry_run ? " (dry run)" : "");
+    if (result->changes)
+        print_changes(result->changes);
+}
+
+static bool print_csv(deltaddl *db, const deltaddl_result *result)
+{
+    for (size_t i = 0; i < result->column_count; i++) {
+        write_csv_field(stdout, result->column_names[i], strlen(result->column_names[i]));
+        putchar(i + 1 < result->column_count ? ',' : '\n');
+    }
+    const deltaddl_cell *row;
+    deltaddl_status status;
+    while ((status = deltaddl_next_row(db, DELTADDL_AS_TEXT, &row)) == DELTADDL_OK &&
+           !ferror(stdout)) {
+        for (size_t i = 0; i < result->column_count; i++) {
+            write_csv_field(stdout, row[i].data, row[i].length);
+            putchar(i + 1 < result->column_count ? ',' : '\n');
+        }
+    }
+    return status != DELTADDL_ERROR;
+}
+
+/* A statement gets one line, so its rows wait here until the last has succeeded. */
+typedef struct {
+    FILE *file;
+    char *memory; /* NULL once the rows have moved to a temporary file */
+    size_t size;
+} spool;
+
+static void require(bool spooled)
+{
+    if (spooled)
+        return;
+    perror("deltaddl: could not hold the rows");
+    exit(EXIT_FAILED);
+}
+
+static deltaddl_status spool_rows(deltaddl *db, size_t column_count, spool *s)
+{
+    const deltaddl_cell *row;
+    deltaddl_status status;
+    require((s->file = open_memstream(&s->memory, &s->size)) && fflush(s->file) == 0);
+    for (size_t count = 0, size = 0;
+         (status = deltaddl_next_row(db, DELTADDL_AS_JSON, &row)) == DELTADDL_OK; count++) {
+        for (size_t i = 0; i < column_count; i++) {
+            fputs_unlocked(i ? "," : count ? ",[" : "[", s->file);
+            size += 2 + fwrite_unlocked(row[i].data, 1, row[i].length, s->file);
+        }
+        putc_unlocked(']', s->file);
+        if (s->memory && size > MOST_IN_MEMORY) {
+            require(fclose(s->file) == 0 && (s->file = tmpfile()) &&
+                    fwrite(s->memory, 1, s->size, s->file) == s->size);
+            free(s->memory);
+            s->memory = NULL;
+        }
+    }
+    require(fflush(s->file) == 0 && !ferror(s->file));
+    return status;
+}
+
+static void print_json_rows(const deltaddl_result *result, const spool *s)
+{
+    for (size_t i = 0; i < result->column_count; i++) {
+        fputs(i ? "},{\"name\":" : ",\"columns\":[{\"name\":", stdout);
+        write_json_string(stdout, result->column_names[i]);
+        fputs(",\"type\":", stdout);
+        write_json_string(stdout, result->column_types[i]);
+    }
+    fputs("}],\"rows\":[", stdout);
+    if (s->memory) {
+        fwrite(s->memory, 1, s->size, stdout);
+    } else {
+        char chunk[BUFSIZ];
+        rewind(s->file);
+        for (size_t size; (size = fread(chunk, 1, sizeof chunk, s->file));)
+            fwrite(chunk, 1, size, stdout);
+    }
+    putchar(']');
+}
+
+static void print_json_outcome(const deltaddl_result *result, bool dry_run)
+{
+    printf("{\"status\":\"ok\",\"line\":%u", result->line);
+    if (result->object) {
+        printf(",\"%s\":", result->kind);
+        write_json_string(stdout, result->object);
+    }
+    if (result->version >= 0)
+        printf(",\"version\":%lld", (long long)result->version);
+    if (dry_run)
+        fputs(",\"dry_run\":true", stdout);
+    if (result->after_json)
+        printf(",\"before\":%s,\"after\":%s", result->before_json, result->after_json);
+}
+
+static bool print_json(deltaddl *db, const deltaddl_result *result, bool dry_run)
+{
+    spool rows = {0};
+    bool succeeded =
+        !result->column_count || spool_rows(db, result->column_count, &rows) == DELTADDL_DONE;
+    if (succeeded) {
+        print_json_outcome(result, dry_run);
+        if (rows.file)
+            print_json_rows(result, &rows);
+        puts("}");
+    }
+    if (rows.file)
+        fclose(rows.file);
+    free(rows.memory);
+    return succeeded;
+}
+
+bool print_result(deltaddl *db, const deltaddl_result *result, const options *o)
+{
+    if (o->format == FORMAT_JSON)
+        return print_json(db, result, o->library.dry_run);
+    if (result->column_count)
+        return (o->format == FORMAT_CSV ? print_csv : print_grid)(db, result);
+    if (o->format == FORMAT_TABLE)
+        print_summary(result, o->library.dry_run);
+    return true;
+}

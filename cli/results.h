@@ -1,0 +1,9 @@
+/* What statements give, as a table, as JSON or as CSV. */
+#pragma once
+
+#include "cli/options.h"
+
+/* Takes the statement's rows from `db`. False if one of them fails; deltaddl_error says why. */
+bool print_result(deltaddl *db, const deltaddl_result *result, const options *o);
+/* In grid.c. */
+bool print_grid(deltaddl *db, const deltaddl_result *result);

@@ -1,0 +1,113 @@
+#include "cli/run.h"
+
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/diagnostics.h"
+#include "cli/results.h"
+
+enum { QUIET_MILLIS = 300, REFRESH_MILLIS = 100 };
+
+static volatile sig_atomic_t interrupted;
+static long long next_refresh_millis; /* zero before a statement's first progress */
+static bool progress_is_shown;
+
+static void note_interrupt(int number)
+{
+    (void)number;
+    interrupted = true;
+}
+
+void catch_interrupts(void)
+{
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt}, NULL);
+}
+
+bool take_interrupt(void)
+{
+    bool was = interrupted;
+    interrupted = false;
+    return was;
+}
+
+static void clear_progress(void)
+{
+    if (progress_is_shown)
+        fputs("\r\033[K", stderr);
+    fflush(stderr);
+    progress_is_shown = false;
+    next_refresh_millis = 0;
+}
+
+bool show_progress(void *host, uint64_t bytes_done, uint64_t bytes_in_all)
+{
+    (void)host;
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    long long now = clock.tv_sec * 1000LL + clock.tv_nsec / 1000000;
+    if (!next_refresh_millis) {
+        next_refresh_millis = now + QUIET_MILLIS;
+    } else if (now >= next_refresh_millis) {
+        next_refresh_millis = now + REFRESH_MILLIS;
+        if ((progress_is_shown = isatty(STDERR_FILENO)))
+            fprintf(stderr, "\r%.0f of %.0f MB\033[K\r", (double)bytes_done / 1e6,
+                    (double)bytes_in_all / 1e6);
+        fflush(stderr);
+    }
+    return !interrupted;
+}
+
+void show_note(void *host, const deltaddl_diagnostic *note)
+{
+    (void)host;
+    fflush(stdout);
+    clear_progress();
+    print_diagnostic(stderr, note);
+    fflush(stderr);
+}
+
+void print_failure(const deltaddl *db, const options *o, unsigned line)
+{
+    /* The output of parse is JSON in every format. */
+    if (o->format == FORMAT_JSON || (o->command == COMMAND_PARSE && line))
+        print_json_error(line, deltaddl_error(db));
+    if (o->format != FORMAT_JSON || !line)
+        show_note(NULL, deltaddl_error(db));
+}
+
+static deltaddl_status run_one(deltaddl *db, const options *o)
+{
+    const deltaddl_result *result;
+    deltaddl_status status =
+        (o->command == COMMAND_PARSE ? deltaddl_parse_next : deltaddl_run_next)(db, &result);
+    clear_progress();
+    if (status == DELTADDL_OK && o->command == COMMAND_PARSE)
+        puts(result->ast_json);
+    else if (status == DELTADDL_OK && !print_result(db, result, o))
+        status = DELTADDL_ERROR;
+    clear_progress();
+    if (status == DELTADDL_ERROR)
+        print_failure(db, o, result->line);
+    /* A commit must be on record even if the next statement is killed. */
+    if (o->command != COMMAND_PARSE)
+        fflush(stdout);
+    return status;
+}
+
+bool run_queued(deltaddl *db, const options *o)
+{
+    bool all_succeeded = true;
+    for (deltaddl_status status; (status = run_one(db, o)) != DELTADDL_DONE;) {
+        all_succeeded &= status == DELTADDL_OK;
+        if (take_interrupt()) {
+            fputs("deltaddl: interrupted\n", stderr);
+            all_succeeded = false;
+            break;
+        }
+        if (!all_succeeded && !o->keep_going)
+            break;
+    }
+    deltaddl_discard(db);
+    return all_succeeded;
+}

@@ -1,0 +1,18 @@
+/* Running or parsing the queued statements, and saying how each went. */
+#pragma once
+
+#include "cli/options.h"
+
+/* False if a statement failed. */
+bool run_queued(deltaddl *db, const options *o);
+/* Prints deltaddl_error, as JSON if that is the format. `line` may be zero. */
+void print_failure(const deltaddl *db, const options *o, unsigned line);
+
+/* The library's callbacks. */
+void show_note(void *host, const deltaddl_diagnostic *note);
+bool show_progress(void *host, uint64_t bytes_done, uint64_t bytes_in_all);
+
+/* From now on Ctrl-C cancels the statement at hand instead of ending the program. */
+void catch_interrupts(void);
+/* Whether Ctrl-C was pressed since this was last asked. */
+bool take_interrupt(void);

@@ -1,0 +1,124 @@
+#include "cli/terminal.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <utf8proc.h>
+
+#include "cli/options.h"
+
+enum { REPLACEMENT_CHARACTER = 0xFFFD };
+
+static bool output_has_colour, errors_have_colour;
+
+void *resized(void *memory, size_t count, size_t size)
+{
+    memory = reallocarray(memory, count ? count : 1, size);
+    if (!memory) {
+        fputs("deltaddl: there is not enough memory\n", stderr);
+        exit(EXIT_FAILED);
+    }
+    return memory;
+}
+
+void terminal_detect(void)
+{
+    const char *refused = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    bool wanted = !(refused && *refused) && !(terminal && strcmp(terminal, "dumb") == 0);
+    output_has_colour = wanted && isatty(STDOUT_FILENO);
+    errors_have_colour = wanted && isatty(STDERR_FILENO);
+}
+
+const char *styled(const FILE *out, text_style style)
+{
+    static const char *const codes[] = {"\033[0m",    "\033[1m",    "\033[1;31m",
+                                        "\033[1;33m", "\033[1;36m", "\033[32m"};
+    return (out == stderr ? errors_have_colour : output_has_colour) ? codes[style] : "";
+}
+
+/* A byte that is not UTF-8 counts as one replacement character. */
+static size_t next_character(const char *text, size_t length, utf8proc_int32_t *character)
+{
+    utf8proc_ssize_t size =
+        utf8proc_iterate((const uint8_t *)text, (utf8proc_ssize_t)length, character);
+    *character = size > 0 ? *character : REPLACEMENT_CHARACTER;
+    return size > 0 ? (size_t)size : 1;
+}
+
+/* How many leading bytes are printable ASCII, other than `but` and `nor`. */
+static size_t plain_run(const char *text, size_t length, char but, char nor)
+{
+    size_t run = 0;
+    while (run < length && text[run] >= ' ' && text[run] <= '~' && text[run] != but &&
+           text[run] != nor)
+        run++;
+    return run;
+}
+
+size_t write_visible(FILE *out, const char *text, size_t length)
+{
+    size_t width = 0;
+    for (size_t size; length; text += size, length -= size) {
+        char escape[16] = "";
+        utf8proc_int32_t character;
+        if ((size = plain_run(text, length, 0, 0))) {
+            width += size;
+        } else {
+            size = next_character(text, length, &character);
+            if (character == '\t')
+                width += strlen(memcpy(escape, "    ", 4));
+            else if (utf8proc_category(character) == UTF8PROC_CATEGORY_CC ||
+                     (character == REPLACEMENT_CHARACTER && size == 1))
+                width += (size_t)snprintf(escape, sizeof escape, "\\u%04X", (unsigned)character);
+            else
+                width += (size_t)utf8proc_charwidth(character);
+        }
+        if (out)
+            fwrite_unlocked(*escape ? escape : text, 1, *escape ? strlen(escape) : size, out);
+    }
+    return width;
+}
+
+void write_repeated(FILE *out, char c, size_t count)
+{
+    while (count--)
+        putc_unlocked(c, out);
+}
+
+void write_indented(FILE *out, const char *text, int indent)
+{
+    for (size_t length;; text += length + 1) {
+        write_visible(out, text, length = strcspn(text, "\n"));
+        if (!text[length])
+            return;
+        putc_unlocked('\n', out);
+        write_repeated(out, ' ', (size_t)indent);
+    }
+}
+
+void write_json_string(FILE *out, const char *text)
+{
+    fputs_unlocked(text ? "\"" : "null", out);
+    for (size_t size, length = text ? strlen(text) : 0; length; text += size, length -= size) {
+        utf8proc_int32_t character = ' ';
+        if (!(size = plain_run(text, length, '"', '\\')))
+            size = next_character(text, length, &character);
+        if (character == '"' || character == '\\' || character == '\n')
+            fputs_unlocked(character == '\n' ? "\\n" : character == '"' ? "\\\"" : "\\\\", out);
+        else if (character < ' ' || character == REPLACEMENT_CHARACTER)
+            fprintf(out, "\\u%04x", (unsigned)character);
+        else
+            fwrite_unlocked(text, 1, size, out);
+    }
+    fputs_unlocked(text ? "\"" : "", out);
+}
+
+/* NULL is nothing at all, so the empty string is quoted. */
+void write_csv_field(FILE *out, const char *text, size_t length)
+{
+    bool quoted = text && (!length || strcspn(text, ",\"\r\n") < length);
+    write_repeated(out, '"', quoted);
+    for (size_t i = 0; text && i < length; i++)
+        write_repeated(out, text[i], text[i] == '"' ? 2 : 1);
+    write_repeated(out, '"', quoted);
+}

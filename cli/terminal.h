@@ -1,0 +1,32 @@
+/* Writing users' text so that it stays text: on a terminal, in JSON and in CSV. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Like realloc, but ends the program if there is no memory. */
+void *resized(void *memory, size_t count, size_t size);
+
+typedef enum {
+    STYLE_PLAIN,
+    STYLE_BOLD,
+    STYLE_RED,
+    STYLE_YELLOW,
+    STYLE_CYAN,
+    STYLE_GREEN
+} text_style;
+
+/* Colour is for terminals, and never with NO_COLOR. Call this once, before `styled`. */
+void terminal_detect(void);
+/* What switches `out` to the style; empty without colour. */
+const char *styled(const FILE *out, text_style style);
+
+/* Shows control characters as escapes, and returns the columns taken. `out` may be NULL. */
+size_t write_visible(FILE *out, const char *text, size_t length);
+/* The same for text with several lines, of which all but the first are indented. */
+void write_indented(FILE *out, const char *text, int indent);
+void write_repeated(FILE *out, char c, size_t count);
+
+/* NULL is written as null. */
+void write_json_string(FILE *out, const char *text);
+void write_csv_field(FILE *out, const char *text, size_t length);

@@ -1,0 +1,143 @@
+#include "exec/api/handle.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "exec/core/scripts.h"
+
+#define MEMORY_WAREHOUSE "memory:/warehouse"
+
+static const deltaddl_diagnostic no_memory = {DELTADDL_SEVERITY_ERROR, "OUT_OF_MEMORY",
+                                              "there is not enough memory"};
+
+const char *deltaddl_version(void)
+{
+    return DELTADDL_BUILD_VERSION;
+}
+
+const deltaddl_diagnostic *deltaddl_error(const deltaddl *db)
+{
+    return db ? db->error : &no_memory;
+}
+
+static deltaddl_status leave(const deltaddl *db, deltaddl_status status)
+{
+    uselocale(db->host_locale);
+    return status;
+}
+
+deltaddl_status api_call(deltaddl *db, api_body *body, void *arguments)
+{
+    db->host_locale = uselocale(db->plain_locale);
+    if (setjmp(*arena_escape(db->root))) {
+        db->error = &no_memory;
+        db->plan = (plan){0};
+        return leave(db, DELTADDL_ERROR);
+    }
+    random_notice_fork(&db->random);
+    deltaddl_status status = body(db, &db->cx, arguments);
+    if (status == DELTADDL_ERROR)
+        db->error =
+            diagnostic_placed(db->statement, &db->failure, db->source, DELTADDL_SEVERITY_ERROR);
+    return leave(db, status);
+}
+
+void api_begin(deltaddl *db)
+{
+    arena_reset(db->row);
+    arena_reset(db->statement);
+    db->plan = (plan){0};
+    db->result = (deltaddl_result){.version = NO_VERSION};
+    db->next_row = 0;
+    db->source = NULL;
+}
+
+void api_note(deltaddl *db, const diagnostic *note, deltaddl_severity severity)
+{
+    if (db->options.on_note)
+        db->options.on_note(db->options.host,
+                            diagnostic_placed(db->statement, note, db->source, severity));
+}
+
+bool api_require_warehouse(const deltaddl *db, context *cx)
+{
+    file_info folder = {.is_folder = !db->options.warehouse};
+    TRY(folder.is_folder ||
+        store_stat(cx, catalog_storage(db->session->catalog), db->options.warehouse, &folder));
+    return folder.is_folder ||
+           fail(cx, "WAREHOUSE_NOT_FOUND", "there is no folder %s", db->options.warehouse);
+}
+
+static const char *absolute_warehouse(context *cx, arena *a, const char *given)
+{
+    TRY(*given || fail(cx, "INVALID_OPTIONS", "the warehouse's name is empty"));
+    void **folder = arena_defer(cx->arena, free);
+    TRY(location_is_absolute(given) || (*folder = getcwd(NULL, 0)) ||
+        fail(cx, "INVALID_OPTIONS", "the current folder is gone"));
+    return location_resolve(a, *folder, given);
+}
+
+static deltaddl_status open_handle(deltaddl *db, context *cx, void *arguments)
+{
+    const deltaddl_options *options = arguments;
+    arena *a = db->root;
+    db->scripts = arena_child(a);
+    db->row = arena_child(a);
+    *cx = (context){db->statement = arena_child(a), &db->failure, &db->random};
+    db->variables.arena = a;
+    if (options->version != DELTADDL_OPTIONS_VERSION)
+        return status_of(fail(cx, "INVALID_OPTIONS", "the options have the unknown version %u",
+                              options->version));
+    db->options = *options;
+    const char *warehouse =
+        options->warehouse ? absolute_warehouse(cx, a, options->warehouse) : MEMORY_WAREHOUSE;
+    if (!warehouse)
+        return DELTADDL_ERROR;
+    db->options.warehouse = options->warehouse ? warehouse : NULL;
+    db->session =
+        session_new(a, storage_new(a), warehouse, options->dry_run ? MODE_DRY_RUN : MODE_RUN,
+                    options->dialect == DELTADDL_SPARK ? DIALECT_SPARK : DIALECT_DATABRICKS);
+    db->session->on_progress = options->on_progress;
+    db->session->host = options->host;
+    map_put(&db->variables, "spark.sql.warehouse.dir", warehouse);
+    return DELTADDL_OK;
+}
+
+deltaddl_status deltaddl_open(deltaddl **db, const deltaddl_options *options)
+{
+    *db = calloc(1, sizeof **db);
+    if (*db && ((*db)->root = arena_new()) &&
+        ((*db)->plain_locale = newlocale(LC_ALL_MASK, "C", NULL)))
+        return api_call(*db, open_handle, (void *)options);
+    deltaddl_close(*db);
+    *db = NULL;
+    return DELTADDL_ERROR;
+}
+
+void deltaddl_close(deltaddl *db)
+{
+    if (db && db->root)
+        arena_free(db->root);
+    if (db && db->plain_locale)
+        freelocale(db->plain_locale);
+    free(db);
+}
+
+static deltaddl_status set_variable(deltaddl *db, context *cx, void *arguments)
+{
+    const property *variable = arguments;
+    size_t length = strlen(variable->value);
+    api_begin(db);
+    if (utf8_valid_length((bytes){variable->value, length}) < length)
+        return status_of(
+            fail(cx, "INVALID_ENCODING", "the value of %s is not UTF-8 text", variable->key));
+    map_put(&db->variables, text_copy(db->root, variable->key),
+            text_copy(db->root, variable->value));
+    return DELTADDL_OK;
+}
+
+deltaddl_status deltaddl_set_variable(deltaddl *db, const char *name, const char *value)
+{
+    return api_call(db, set_variable, &(property){name, value});
+}

@@ -1,0 +1,47 @@
+/* What is behind a deltaddl handle, for the files that implement the public functions. */
+#pragma once
+
+#include <locale.h>
+
+#include "deltaddl.h"
+#include "exec/execute.h"
+
+struct deltaddl {
+    arena *root;
+    arena *scripts;   /* the queued scripts */
+    arena *statement; /* all that the last call has handed out */
+    arena *row;
+    deltaddl_options options;
+    session *session;
+    map variables;
+    random_source random;
+    locale_t plain_locale, host_locale;
+
+    list queue; /* of splitter */
+    size_t queue_position;
+    source *source; /* of the last statement */
+    plan plan;
+    size_t next_row;
+    deltaddl_result result;
+
+    context cx;
+    diagnostic failure;
+    const deltaddl_diagnostic *error;
+};
+
+/*
+ * Runs the body of a public function. It catches running out of memory, makes numbers read and
+ * print the same in every locale, and publishes the diagnostic of a failure.
+ */
+typedef deltaddl_status api_body(deltaddl *db, context *cx, void *arguments);
+deltaddl_status api_call(deltaddl *db, api_body *body, void *arguments);
+/* Releases what the last call handed out. */
+void api_begin(deltaddl *db);
+/* For work that only reads, where a missing warehouse can only be a mistake. */
+MUST_CHECK bool api_require_warehouse(const deltaddl *db, context *cx);
+void api_note(deltaddl *db, const diagnostic *note, deltaddl_severity severity);
+
+static inline deltaddl_status status_of(bool success)
+{
+    return success ? DELTADDL_OK : DELTADDL_ERROR;
+}

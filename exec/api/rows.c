@@ -1,0 +1,78 @@
+/* The rows of a result, as text or as JSON. */
+#include "base/text.h"
+#include "exec/api/handle.h"
+
+typedef struct {
+    deltaddl_cell_form form;
+    const deltaddl_cell **cells;
+} row_request;
+
+static void write_text(buffer *out, const char *text)
+{
+    for (const char *zero; (zero = strstr(text, TEXT_NUL)); text = zero + strlen(TEXT_NUL)) {
+        buffer_append(out, text, (size_t)(zero - text));
+        buffer_add_char(out, '\0');
+    }
+    buffer_add(out, text);
+}
+
+/* As Spark shows it: {1, a}, [1, 2] and {k -> v}. */
+static void write_cell(buffer *out, const data_type *type, const json *cell)
+{
+    if (json_text(cell)) {
+        write_text(out, json_text(cell));
+        return;
+    }
+    if (!cell || json_is_null(cell) || !type_is_container(type)) {
+        buffer_add(out, !cell || json_is_null(cell) ? "NULL" : json_print(out->arena, cell));
+        return;
+    }
+    size_t index = 0;
+    buffer_add_char(out, type->kind == TYPE_ARRAY ? '[' : '{');
+    JSON_EACH (item, cell) {
+        buffer_add(out, index ? ", " : "");
+        write_cell(out, field_at(type, type->kind == TYPE_STRUCT ? index : 0)->type,
+                   type->kind == TYPE_MAP ? json_get(item, "key") : item);
+        if (type->kind == TYPE_MAP) {
+            buffer_add(out, " -> ");
+            write_cell(out, field_at(type, 1)->type, json_get(item, "value"));
+        }
+        index++;
+    }
+    buffer_add_char(out, type->kind == TYPE_ARRAY ? ']' : '}');
+}
+
+static deltaddl_status next_row(deltaddl *db, context *cx, void *arguments)
+{
+    const row_request *request = arguments;
+    const plan *p = &db->plan;
+    arena_reset(db->row);
+    const json *row = db->next_row < p->rows.count ? p->rows.items[db->next_row++] : NULL;
+    if (p->stream.next &&
+        !p->stream.next(&(context){db->row, cx->error, cx->random}, p->stream.state, &row)) {
+        db->plan.stream.next = NULL;
+        return DELTADDL_ERROR;
+    }
+    if (!row)
+        return DELTADDL_DONE;
+    deltaddl_cell *cells = NEW_ARRAY(db->row, deltaddl_cell, p->row_type->fields.count);
+    size_t index = 0;
+    JSON_EACH (cell, row) {
+        buffer out = {.arena = db->row};
+        if (request->form == DELTADDL_AS_JSON)
+            json_write(&out, cell);
+        else
+            write_cell(&out, field_at(p->row_type, index)->type, cell);
+        if (request->form == DELTADDL_AS_JSON || !json_is_null(cell))
+            cells[index] = (deltaddl_cell){buffer_text(&out), out.length};
+        index++;
+    }
+    *request->cells = cells;
+    return DELTADDL_OK;
+}
+
+deltaddl_status deltaddl_next_row(deltaddl *db, deltaddl_cell_form form,
+                                  const deltaddl_cell **cells)
+{
+    return api_call(db, next_row, &(row_request){form, cells});
+}

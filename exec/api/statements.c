@@ -1,0 +1,154 @@
+/* Loading scripts, and parsing or running their statements one by one. */
+#include "base/text.h"
+#include "exec/api/changes.h"
+#include "exec/api/handle.h"
+#include "exec/core/names.h"
+#include "exec/core/scripts.h"
+#include "grammar/print.h"
+
+typedef struct {
+    const char *name;
+    bytes content; /* absent for a file */
+} script;
+
+void deltaddl_discard(deltaddl *db)
+{
+    db->queue_position = db->queue.count;
+}
+
+static deltaddl_status load(deltaddl *db, context *cx, void *arguments)
+{
+    const script *given = arguments;
+    api_begin(db);
+    if (db->queue_position == db->queue.count) {
+        db->queue = (list){0};
+        db->queue_position = 0;
+        arena_reset(db->scripts);
+    }
+    context lasting = {db->scripts, cx->error, cx->random};
+    source *s = given->content.data
+                    ? source_open(&lasting, given->name, given->content, &db->variables)
+                    : script_read(&lasting, given->name, &db->variables);
+    if (!s)
+        return DELTADDL_ERROR;
+    splitter pieces = splitter_start(db->scripts, s);
+    list_push(db->scripts, &db->queue, CLONE(db->scripts, &pieces));
+    return DELTADDL_OK;
+}
+
+deltaddl_status deltaddl_load(deltaddl *db, const char *name, const char *sql, size_t length)
+{
+    return api_call(db, load, &(script){name, {length ? sql : "", length}});
+}
+
+deltaddl_status deltaddl_load_file(deltaddl *db, const char *path)
+{
+    return api_call(db, load, &(script){path});
+}
+
+static bool next_piece(deltaddl *db, piece *next)
+{
+    api_begin(db);
+    while (db->queue_position < db->queue.count) {
+        splitter *pieces = db->queue.items[db->queue_position];
+        db->source = pieces->source;
+        *next = splitter_next(pieces, db->statement);
+        if (next->kind == PIECE_STATEMENT) {
+            db->result.line = source_line(db->source, next->span.start);
+            return true;
+        }
+        if (next->kind == PIECE_END)
+            db->queue_position++;
+        else
+            api_note(
+                db,
+                &(diagnostic){"SKIPPED_CELL",
+                              text_format(db->statement, "skipped a %%%s cell", next->language),
+                              .span = next->span},
+                DELTADDL_SEVERITY_NOTE);
+    }
+    return false;
+}
+
+static deltaddl_status parse_next(deltaddl *db, context *cx, void *arguments)
+{
+    (void)arguments;
+    piece text;
+    if (!next_piece(db, &text))
+        return DELTADDL_DONE;
+    const ast_statement *statement = parse_statement(cx, &text, db->session->dialect);
+    if (!statement)
+        return status_of(blame(cx, text.span));
+    db->result.ast_json =
+        json_print(cx->arena, ast_to_json(cx->arena, &statement->node, db->result.line));
+    db->result.sql = ast_to_sql(cx->arena, &statement->node);
+    return DELTADDL_OK;
+}
+
+deltaddl_status deltaddl_parse_next(deltaddl *db, const deltaddl_result **result)
+{
+    *result = &db->result;
+    return api_call(db, parse_next, NULL);
+}
+
+static void describe_outcome(arena *a, const plan *p, deltaddl_result *result)
+{
+    const commit *first = plan_first_commit(p);
+    const object *subject = p->subject;
+    result->summary = p->summary;
+    if (subject && p->summary) {
+        object_kind kind = subject->entry->kind;
+        FOR_EACH (const plan_step, step, p->steps)
+            kind = !kind && step->kind == STEP_PUT ? step->entry->kind : kind;
+        size_t parts = subject->entry->name.count;
+        result->object = entry_label(a, subject->entry);
+        result->kind = object_kind_name(kind ? kind : parts ? (object_kind)parts : OBJECT_TABLE);
+        result->version = subject->snapshot ? subject->snapshot->version : NO_VERSION;
+    }
+    if (first && p->session->mode == MODE_DRY_RUN) {
+        const snapshot *after = plan_last_commit(p)->outcome;
+        result->changes = changes_text(a, first->base, after);
+        result->before_json = state_json(a, first->base);
+        result->after_json = state_json(a, after);
+    }
+}
+
+static void describe_columns(arena *a, const data_type *row_type, deltaddl_result *result)
+{
+    list types = {0};
+    FOR_EACH (const field, f, row_type->fields)
+        list_push(a, &types, type_text(a, f->type));
+    result->column_count = types.count;
+    result->column_names = (const char *const *)type_field_names(a, row_type).items;
+    result->column_types = (const char *const *)types.items;
+}
+
+static deltaddl_status run_next(deltaddl *db, context *cx, void *arguments)
+{
+    (void)arguments;
+    piece text;
+    plan *p = &db->plan;
+    if (!next_piece(db, &text))
+        return DELTADDL_DONE;
+    const ast_statement *statement = parse_statement(cx, &text, db->session->dialect);
+    if (!statement || !execute_statement(cx, db->session, &text, statement, p)) {
+        *p = (plan){0};
+        return status_of(blame(cx, text.span));
+    }
+    FOR_EACH (diagnostic, note, p->notes) {
+        note->span = note->span.end     ? note->span
+                     : statement->table ? statement->table->node.span
+                                        : text.span;
+        api_note(db, note, DELTADDL_SEVERITY_WARNING);
+    }
+    describe_outcome(cx->arena, p, &db->result);
+    if (p->row_type)
+        describe_columns(cx->arena, p->row_type, &db->result);
+    return DELTADDL_OK;
+}
+
+deltaddl_status deltaddl_run_next(deltaddl *db, const deltaddl_result **result)
+{
+    *result = &db->result;
+    return api_call(db, run_next, NULL);
+}

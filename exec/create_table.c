@@ -1,0 +1,343 @@
+/* CREATE TABLE and REPLACE TABLE. */
+#include "base/path.h"
+#include "base/text.h"
+#include "catalog/delta/clustering.h"
+#include "exec/core/types.h"
+#include "exec/query/resolver.h"
+#include "exec/rows/change.h"
+#include "exec/schema/computed.h"
+#include "exec/schema/definition.h"
+#include "exec/statements.h"
+
+#define DEFAULTS_PREFIX "spark.databricks.delta.properties.defaults."
+
+typedef struct {
+    plan *plan;
+    const ast_statement *statement;
+    object *table;
+    definition definition;
+    list given;           /* the statement's own properties */
+    const char *location; /* as the statement gives it, if it does */
+    catalog_entry *entry; /* what the catalog will hold */
+} creation;
+
+static bool check_format(plan *p, const ast_statement *s)
+{
+    if (s->provider && !name_equal(s->provider, "delta"))
+        return fail(p->cx, NOT_EXECUTABLE, "not supported here: a table in the format %s",
+                    s->provider) ||
+               hint(p->cx, "Only Delta tables are. Write USING DELTA, or leave USING out.");
+    if (name_after(s->text ? s->text : "", "CLUSTERED"))
+        return fail(p->cx, "DELTA_OPERATION_NOT_ALLOWED_DETAIL", "Delta has no buckets") ||
+               hint(p->cx, "Write CLUSTER BY (columns).");
+    return !s->text || plan_obstacle(p, (span){0}, s->text);
+}
+
+/* Spark stores each of OPTIONS twice. The path is a location, and no property. */
+static bool gather_properties(creation *c)
+{
+    plan *p = c->plan;
+    arena *a = p->arena;
+    const ast_statement *s = c->statement;
+    list clauses = list_copy(a, s->properties);
+    c->location = s->location;
+    FOR_EACH (const ast_clause, option, s->options) {
+        resolver r = resolver_new(p);
+        value v;
+        TRY(resolve_constant(&r, option->expression, TYPE_STRING, &v));
+        const char *text = value_as_text(a, v);
+        if (name_equal(option->key, "path")) {
+            TRY(!c->location || fail_at(p->cx, option->node.span, "DUPLICATE_CLAUSES",
+                                        "LOCATION and the option path say the same thing"));
+            c->location = text;
+            continue;
+        }
+        list_push(a, &clauses, MAKE(a, ast_clause, option->node, option->key, text));
+        list_push(a, &clauses,
+                  MAKE(a, ast_clause, option->node, CONCAT(a, "option.", option->key), text));
+    }
+    TRY(given_properties(p, clauses, &c->given));
+    const char *comment = property_get(c->given, "comment");
+    c->definition.metadata.description =
+        comment && !s->comment ? comment : c->definition.metadata.description;
+    c->given = properties_with(a, properties_with(a, c->given, "path", NULL), "comment", NULL);
+    return true;
+}
+
+static bool complete_properties(creation *c, list *properties)
+{
+    plan *p = c->plan;
+    arena *a = p->arena;
+    list all = {0};
+    MAP_EACH (setting, p->session->settings) {
+        const char *key = text_after(setting->key, DEFAULTS_PREFIX);
+        const property *valid =
+            key ? property_validate(p->cx, CONCAT(a, "delta.", key), setting->value, true) : NULL;
+        TRY(valid || !key);
+        if (valid)
+            list_push(a, &all, valid);
+    }
+    list_extend(a, &all, c->definition.inherited);
+    list_extend(a, &all, c->given);
+    FOR_EACH (const property, given, c->given)
+        TRY(!name_after(given->key, CONSTRAINT_PREFIX) ||
+            parse_expression_text(p->cx, given->value) ||
+            fail(p->cx, p->cx->error->code, "%s is not a condition: %s", given->key,
+                 p->cx->error->message));
+    FOR_EACH (const ast_clause, check, c->statement->constraints) {
+        const property *stored = check->node.kind == AST_CHECK
+                                     ? check_in_new_table(p, c->definition.metadata.schema, check)
+                                     : NULL;
+        TRY(stored || check->node.kind != AST_CHECK);
+        if (stored)
+            list_push(a, &all, stored);
+    }
+    if (c->definition.clustering.count ||
+        (c->statement->clustering && text_equal(c->statement->clustering->word, "AUTO")))
+        list_push(a, &all, MAKE(a, property, FEATURE_PREFIX "clustering", "supported"));
+    *properties = all.count > 1 ? properties_merge(a, (list){0}, all) : all;
+    return true;
+}
+
+static bool choose_location(creation *c)
+{
+    plan *p = c->plan;
+    arena *a = p->arena;
+    const catalog_entry *now = c->table->entry, *holder = NULL;
+    bool by_path = !now->name.count, exists = now->kind != OBJECT_NONE;
+    TRY(by_path || (holder = require_holder(p, c->table)));
+    const char *unbound =
+        c->location ? placeholder_within(a, (bytes){c->location, strlen(c->location)}) : NULL;
+    if (unbound)
+        return fail(p->cx, "UNBOUND_SQL_PARAMETER",
+                    "the placeholder %s in the location has no value", unbound) ||
+               hint(p->cx, "Give it one with --var %s=VALUE.", unbound);
+    TRY(!c->location || *c->location ||
+        fail(p->cx, "INVALID_EMPTY_LOCATION", "the location is empty"));
+    const char *asked =
+        c->location ? location_resolve(a, holder ? holder->location : "/", c->location) : NULL;
+    if (by_path || exists) {
+        c->entry = MAKE(a, catalog_entry, now->name, OBJECT_TABLE, now->generation,
+                        .location = now->location, .managed = now->managed);
+        return !asked || text_equal(asked, now->location) ||
+               fail(p->cx, "DELTA_TABLE_LOCATION_MISMATCH", "the table lies at %s, not at %s",
+                    now->location, asked) ||
+               hint(p->cx, "Leave LOCATION out, or drop the table first.");
+    }
+    c->entry = MAKE(a, catalog_entry, now->name, OBJECT_TABLE, now->generation, .location = asked,
+                    .managed = !asked);
+    if (asked)
+        return true;
+    bool vacant = true;
+    const snapshot *there;
+    c->entry->location =
+        catalog_usual_location(a, p->session->catalog, holder, list_last(now->name));
+    if (now->vacated)
+        TRY((there = catalog_load(p->cx, p->session->catalog, c->entry->location)) &&
+            (there->version != NO_VERSION
+                 ? !(vacant = false)
+                 : catalog_is_vacant(p->cx, p->session->catalog, c->entry->location, &vacant)));
+    if (!vacant)
+        c->entry->location =
+            text_format(a, "%s.%08x", c->entry->location, (uint32_t)random_next(a, p->cx->random));
+    return true;
+}
+
+static const char *first_difference(arena *a, const data_type *stated, const data_type *stored)
+{
+    FOR_EACH (const field, f, stored->fields)
+        if (!type_field(stated, f->name) && !field_is_others(f))
+            return CONCAT(a, "the statement lacks ", name_text(a, f->name));
+    FOR_EACH (const field, f, stated->fields) {
+        const field *other = type_field(stored, f->name);
+        if (!other && !type_is_open(stored))
+            return CONCAT(a, "the table lacks ", name_text(a, f->name));
+        if (other && (!type_equal(f->type, other->type) || f->nullable != other->nullable ||
+                      !text_equal(field_text(f, FIELD_COMMENT), field_text(other, FIELD_COMMENT))))
+            return CONCAT(a, "the type, nullability or comment of ", name_text(a, f->name),
+                          " differs");
+    }
+    return NULL;
+}
+
+static const json *comparable_properties(arena *a, list properties)
+{
+    list kept = {0};
+    FOR_EACH (const property, p, properties)
+        if (!property_is_internal(p->key) && !property_is_protocol_setting(p->key) &&
+            !text_equal(p->key, MAPPING_MODE))
+            list_push(a, &kept, p);
+    return properties_to_json(a, kept);
+}
+
+/* Whatever the statement says about a table that exists must be true of it. */
+static bool check_adoption(const creation *c, const snapshot *existing)
+{
+    plan *p = c->plan;
+    arena *a = p->arena;
+    const metadata *stated = &c->definition.metadata, *stored = &existing->metadata;
+    const char *difference = stated->schema->fields.count
+                                 ? first_difference(a, stated->schema, stored->schema)
+                                 : NULL,
+               *code = "DELTA_CREATE_TABLE_SCHEME_MISMATCH";
+    if (!difference && stated->schema->fields.count &&
+        !path_equal(stated->partition_columns, stored->partition_columns)) {
+        code = "DELTA_CREATE_TABLE_WITH_DIFFERENT_PARTITIONING";
+        difference = "the partitioning differs";
+    }
+    if (!difference && c->given.count &&
+        !json_equal(comparable_properties(a, c->given),
+                    comparable_properties(a, stored->properties))) {
+        code = "DELTA_CREATE_TABLE_WITH_DIFFERENT_PROPERTY";
+        difference = "the properties differ";
+    }
+    return !difference ||
+           fail(p->cx, code, "a Delta table lies at %s already, and %s", existing->location,
+                difference) ||
+           hint(p->cx, "To use that table, give only its LOCATION. To overwrite it, write CREATE "
+                       "OR REPLACE TABLE.");
+}
+
+static bool check_vacant(const creation *c)
+{
+    plan *p = c->plan;
+    bool vacant, has_columns = c->definition.metadata.schema->fields.count;
+    TRY(catalog_is_vacant(p->cx, p->session->catalog, c->entry->location, &vacant));
+    if (c->location && !has_columns && (!vacant || p->session->assumes)) {
+        p->missing = MAKE(p->arena, catalog_entry, .location = c->entry->location);
+        return fail(p->cx, "DELTA_CREATE_EXTERNAL_TABLE_WITHOUT_TXN_LOG",
+                    "there is no Delta table at %s", c->entry->location);
+    }
+    if (!has_columns)
+        plan_note(p, (span){0}, "TABLE_WITHOUT_COLUMNS",
+                  "there was no table at %s, so the new one has no columns", c->entry->location);
+    return vacant ||
+           fail(p->cx, "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
+                "the folder %s is not empty, and holds no Delta table", c->entry->location) ||
+           hint(p->cx, "Choose another name or LOCATION.");
+}
+
+static bool check_replaceable(const creation *c, const snapshot *existing)
+{
+    plan *p = c->plan;
+    TRY(protocol_check_writable(p->cx, &existing->protocol));
+    if (!c->definition.metadata.schema->fields.count)
+        return fail(p->cx, "DELTA_SCHEMA_NOT_PROVIDED",
+                    "replacing a table needs its new columns, or AS SELECT");
+    return !(existing->protocol.features & FEATURE(CLUSTERING)) ||
+           !c->definition.metadata.partition_columns.count ||
+           fail(p->cx, "DELTA_CLUSTERING_REPLACE_TABLE_WITH_PARTITIONED_TABLE",
+                "a clustered table cannot be replaced by a partitioned one") ||
+           hint(p->cx, "Drop the table first, or use CLUSTER BY.");
+}
+
+static bool plan_first_version(creation *c, const snapshot *base)
+{
+    plan *p = c->plan;
+    arena *a = p->arena;
+    const ast_statement *s = c->statement;
+    metadata next = c->definition.metadata;
+    const char *verb = s->must_exist ? "REPLACE TABLE"
+                       : s->replace  ? "CREATE OR REPLACE TABLE"
+                                     : "CREATE TABLE";
+    commit *first = commit_new(a, base, s->query ? CONCAT(a, verb, " AS SELECT") : verb);
+    next.id = random_uuid(a, p->cx->random, "");
+    next.created_millis = first->timestamp_millis;
+    TRY(complete_properties(c, &next.properties) && commit_set_metadata(p->cx, first, next, true) &&
+        check_defaults_allowed(p, first));
+    list clustering = {0};
+    if (c->definition.clustering.count || domain_named(base->domains, CLUSTERING_DOMAIN) ||
+        (s->clustering && first->protocol.features & FEATURE(CLUSTERING)))
+        TRY(cluster_by(p, first, c->definition.clustering,
+                       "UNSUPPORTED_FEATURE.PARTITION_WITH_NESTED_COLUMN_IS_UNSUPPORTED",
+                       &clustering) ||
+            (s->clustering && blame(p->cx, s->clustering->node.span)));
+
+    json_add(a, first->parameters, "partitionBy", json_strings(a, next.partition_columns));
+    json_add(a, first->parameters, "clusterBy", json_strings(a, clustering));
+    json_add(a, first->parameters, "description", json_string(a, next.description));
+    json_add_text(a, first->parameters, "isManaged", c->entry->managed ? "true" : "false");
+    json_add(a, first->parameters, "properties", properties_to_json(a, first->metadata.properties));
+    return plan_row_change(
+        p, c->table, first,
+        &(row_change){.inserted = c->definition.rows, .removes = base->version != NO_VERSION});
+}
+
+static bool plan_entry_of(creation *c)
+{
+    plan *p = c->plan;
+    const ast_statement *s = c->statement;
+    const catalog_entry *now = c->table->entry;
+    c->entry->details =
+        now->kind == OBJECT_TABLE && json_get(now->details, DETAIL_OWNER)
+            ? json_with(p->arena, NULL, DETAIL_OWNER, json_get(now->details, DETAIL_OWNER))
+            : NULL;
+    if (s->clustering && text_equal(s->clustering->word, "AUTO"))
+        c->entry = entry_with_detail(p->arena, c->entry, DETAIL_AUTOMATIC_CLUSTERING,
+                                     json_boolean(p->arena, true));
+    FOR_EACH (const ast_clause, key, s->constraints)
+        TRY(key->node.kind != AST_KEY || add_key(p, c->table, key, &c->entry));
+    bool is_news =
+        now->name.count && (now->kind == OBJECT_NONE || (now->discovered && c->location));
+    if (is_news || json_first(c->entry->details) || json_first(now->details))
+        plan_details(p, c->table, c->entry, p->summary);
+    return true;
+}
+
+/* A table that was found in its usual folder may be given an entry by naming that folder. */
+static bool is_taken(const creation *c)
+{
+    const catalog_entry *now = c->table->entry;
+    return now->kind != OBJECT_NONE &&
+           !(now->discovered && c->location && !c->statement->if_not_exists &&
+             text_equal(location_resolve(c->plan->arena, "/", c->location), now->location));
+}
+
+bool plan_create_table(plan *p, object *table, const ast_statement *s)
+{
+    creation c = {p, s};
+    TRY(check_format(p, s) && (p->subject = c.table = table = find_relation(
+                                   p, s->table, p->session->namespace, PERMANENT_ONLY)));
+    TRY(define_table(p, s, &c.definition) && gather_properties(&c));
+    const char *label = entry_label(p->arena, table->entry);
+    if (s->replace && s->if_not_exists)
+        return fail(p->cx, "CREATE_OR_REPLACE_WITH_IF_NOT_EXISTS_IS_NOT_ALLOWED",
+                    "OR REPLACE and IF NOT EXISTS exclude each other");
+    if (is_taken(&c) && !s->replace)
+        return s->if_not_exists
+                   ? plan_nothing(p, "it exists already")
+                   : fail(p->cx, "TABLE_OR_VIEW_ALREADY_EXISTS", "the %s %s exists already",
+                          object_kind_name(table->entry->kind), label) ||
+                         hint(p->cx,
+                              "Write IF NOT EXISTS to keep it, or OR REPLACE to discard it.");
+    if (table->entry->kind == OBJECT_VIEW)
+        return fail(p->cx, "DELTA_CANNOT_WRITE_INTO_VIEW",
+                    "%s is a view, so a table cannot replace it", label) ||
+               hint(p->cx, "Drop the view first.");
+    TRY((!s->must_exist || require_existing(p, table)) && choose_location(&c));
+
+    const snapshot *base = table->snapshot
+                               ? table->snapshot
+                               : catalog_load(p->cx, p->session->catalog, c.entry->location);
+    TRY(base);
+    if (base->version == NO_VERSION) {
+        TRY(check_vacant(&c) && plan_first_version(&c, base));
+    } else if (c.entry->managed && table->entry->kind == OBJECT_NONE) {
+        bool raced = table->entry->generation == NO_GENERATION || table->entry->deleted_table;
+        return fail(p->cx,
+                    raced && !text_equal(table->entry->deleted_table, base->metadata.id)
+                        ? STORE_TAKEN
+                        : "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
+                    "a Delta table lies at %s already", base->location) ||
+               hint(p->cx, "To use it, add LOCATION '%s'.", base->location);
+    } else if (s->replace) {
+        TRY(check_replaceable(&c, base) && plan_first_version(&c, base));
+    } else {
+        TRY(!c.definition.rows || fail(p->cx, "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
+                                       "a Delta table lies at %s already", base->location));
+        TRY(check_adoption(&c, base));
+        table->snapshot = base;
+        p->summary = "CREATE TABLE, for the Delta table that was there";
+    }
+    return plan_entry_of(&c);
+}

@@ -1,0 +1,15 @@
+/* One statement, from its tree to its effect. */
+#pragma once
+
+#include "exec/core/plan.h"
+
+/* Fills in `p`, and changes nothing that a reader of any table could see. */
+MUST_CHECK bool plan_statement(context *cx, session *s, const piece *text,
+                               const ast_statement *statement, plan *p);
+/* Plans and applies. After losing a race with another writer, it does both again. */
+MUST_CHECK bool execute_statement(context *cx, session *s, const piece *text,
+                                  const ast_statement *statement, plan *p);
+
+/* The name of a placeholder that stands unreplaced in a string or a quoted name of `text`; or NULL.
+ */
+const char *quoted_placeholder(arena *a, const piece *text);

@@ -1,0 +1,211 @@
+/* Statements that change what the catalog knows: DROP, RENAME TO, locations, comments and tags. */
+#include "base/text.h"
+#include "catalog/delta/mapping.h"
+#include "exec/core/paths.h"
+#include "exec/statements.h"
+
+static bool require_kind(plan *p, const object *o, object_kind wanted, const char *verb)
+{
+    const char *kind = object_kind_name(o->entry->kind);
+    return o->entry->kind == wanted ||
+           fail(p->cx, "WRONG_COMMAND_FOR_OBJECT_TYPE", "%s is a %s, not a %s",
+                entry_label(p->arena, o->entry), kind, object_kind_name(wanted)) ||
+           hint(p->cx, "Write %s %s %s.", verb, text_upper(p->arena, kind),
+                object_sql(p->arena, o));
+}
+
+static bool require_entry(plan *p, const object *o)
+{
+    return o->entry->name.count ||
+           fail(p->cx, "UNSUPPORTED_FEATURE.TABLE_OPERATION",
+                "a table that is named by its path is not in the catalog") ||
+           hint(p->cx, "Its files are yours to move or delete.");
+}
+
+static catalog_entry *tombstone(arena *a, const catalog_entry *entry)
+{
+    return MAKE(a, catalog_entry, entry->name, OBJECT_NONE, entry->generation, entry->temporary,
+                .vacated = true);
+}
+
+bool drop_relation(plan *p, const catalog_entry *entry)
+{
+    catalog_entry *gone = tombstone(p->arena, entry);
+    plan_entry(p, STEP_PUT, gone);
+    if (entry->discovered)
+        return plan_note(p, (span){0}, "FILES_KEPT",
+                         "%s was not created here, so its files stay at %s",
+                         entry_label(p->arena, entry), entry->location);
+    if (!entry->managed)
+        return true;
+    /* A table that cannot be read can still be dropped. */
+    const snapshot *s = catalog_load(p->cx, p->session->catalog, entry->location);
+    gone->deleted_table = s ? s->metadata.id : NULL;
+    plan_entry(p, STEP_DELETE_TABLE, entry);
+    return true;
+}
+
+bool plan_drop_relation(plan *p, object *table, const ast_statement *s)
+{
+    object_kind wanted = s->node.kind == AST_DROP_VIEW ? OBJECT_VIEW : OBJECT_TABLE;
+    TRY(p->subject = table = find_relation(p, s->table, p->session->namespace, TEMPORARY_FIRST));
+    if (table->entry->kind == OBJECT_NONE && s->if_exists && !p->session->assumes)
+        return plan_nothing(p, "it does not exist");
+    if (!require_existing(p, table))
+        return s->if_exists && table->entry->generation != NO_GENERATION &&
+               plan_nothing(p, "it does not exist");
+    TRY(require_entry(p, table) &&
+        (table->entry->temporary || require_kind(p, table, wanted, "DROP")));
+    p->summary = wanted == OBJECT_VIEW ? "DROP VIEW" : "DROP TABLE";
+    return drop_relation(p, table->entry);
+}
+
+/* The object of an ALTER or a COMMENT ON, which `kind` names. */
+static object *find_object(plan *p, const ast_name *name, const char *kind)
+{
+    bool is_catalog = text_equal(kind, "CATALOG");
+    object *o = is_catalog || text_equal(kind, "SCHEMA")
+                    ? find_namespace(p, name, is_catalog ? OBJECT_CATALOG : OBJECT_SCHEMA)
+                    : find_relation(p, name, p->session->namespace, TEMPORARY_FIRST);
+    TRY((p->subject = o) && require_existing(p, o));
+    TRY(o->entry->kind != OBJECT_TABLE || !text_equal(kind, "VIEW") ||
+        fail(p->cx, "EXPECT_VIEW_NOT_TABLE.USE_ALTER_TABLE", "%s is a table, not a view",
+             entry_label(p->arena, o->entry)));
+    return o;
+}
+
+bool plan_rename_relation(plan *p, object *table, const ast_statement *s)
+{
+    arena *a = p->arena;
+    TRY((table = find_object(p, s->table, s->object)) && require_entry(p, table));
+    const catalog_entry *old = table->entry;
+    const object *target =
+        old->temporary && s->other->parts.count == 1
+            ? MAKE(a, object, s->other,
+                   catalog_find_temporary(a, p->session->catalog, s->other->parts.items[0]))
+            : find_relation(p, s->other, old->temporary ? p->session->namespace : old->name,
+                            PERMANENT_ONLY);
+    TRY(target && require_entry(p, target) &&
+        (target->entry->temporary || require_holder(p, target)));
+    if (target->entry->kind != OBJECT_NONE)
+        return fail_at(p->cx, s->other->node.span, "TABLE_OR_VIEW_ALREADY_EXISTS",
+                       "%s exists already", entry_label(a, target->entry));
+    size_t shared = old->temporary ? 0 : p->session->dialect == DIALECT_SPARK ? 2 : 1;
+    if (old->temporary != target->entry->temporary ||
+        !path_starts_with(target->entry->name, list_head(old->name, shared)))
+        return fail_at(p->cx, s->other->node.span,
+                       "RENAME_TABLE_SOURCE_DESTINATION_DATABASE_MISMATCH",
+                       "a new name must stay in the same %s",
+                       shared == 1 ? "catalog"
+                       : shared    ? "schema"
+                                   : "session");
+    catalog_entry *moved = CLONE(a, old);
+    moved->name = target->entry->name;
+    moved->generation = target->entry->generation;
+    plan_entry(p, STEP_PUT, moved);
+    plan_entry(p, STEP_PUT, tombstone(a, old));
+    p->summary = CONCAT(a, "RENAME TO ", entry_label(a, moved));
+    return true;
+}
+
+/* The catalog does not own files that it did not put there, so the table becomes external. */
+bool plan_set_location(plan *p, object *table, const ast_statement *s)
+{
+    TRY((table = find_object(p, s->table, "TABLE")) && require_entry(p, table) &&
+        require_kind(p, table, OBJECT_TABLE, "ALTER"));
+    const catalog_entry *holder = require_holder(p, table);
+    TRY(holder);
+    catalog_entry *moved = CLONE(p->arena, table->entry);
+    moved->location = location_resolve(p->arena, holder->location, s->location);
+    moved->managed &= text_equal(moved->location, table->entry->location);
+    const snapshot *there = catalog_load(p->cx, p->session->catalog, moved->location);
+    TRY(there);
+    if (there->version == NO_VERSION) {
+        p->missing = MAKE(p->arena, catalog_entry, .location = moved->location);
+        return fail(p->cx, "DELTA_MISSING_DELTA_TABLE", "there is no Delta table at %s",
+                    moved->location);
+    }
+    plan_details(p, table, moved, "SET LOCATION");
+    return true;
+}
+
+static bool plan_column_comment(plan *p, const ast_statement *s)
+{
+    arena *a = p->arena;
+    list parts = s->table->parts;
+    TRY(parts.count > 1 ||
+        fail(p->cx, "TABLE_OR_VIEW_NOT_FOUND", "the column's name must follow that of its table"));
+    ast_name *holder = MAKE(a, ast_name, s->table->node, list_head(parts, parts.count - 1));
+    object *o = find_object(p, holder, "TABLE");
+    TRY(o);
+    if (o->entry->kind == OBJECT_VIEW)
+        return plan_obstacle(p, s->table->node.span, "changing the comment of a view's column");
+    ast_column change = {s->table->node,
+                         MAKE(a, ast_name, s->table->node, list_of(a, list_last(parts))),
+                         .comment = s->comment ? s->comment : ""};
+    return load_table(p, o) && require_writable(p, o) &&
+           plan_alter_columns(p, o, &(ast_statement){.columns = list_of(a, &change)});
+}
+
+bool plan_comment(plan *p, object *table, const ast_statement *s)
+{
+    arena *a = p->arena;
+    if (text_equal(s->object, "COLUMN"))
+        return plan_column_comment(p, s);
+    TRY(table = find_object(p, s->table, s->object));
+    if (table->entry->kind == OBJECT_TABLE)
+        return load_table(p, table) &&
+               plan_properties(
+                   p, table,
+                   list_of(a, MAKE(a, property, "comment", s->comment ? s->comment : "")));
+    TRY(table->entry->kind != OBJECT_VIEW || p->session->dialect == DIALECT_DATABRICKS ||
+        open_table(p, s->table));
+    plan_details(p, table,
+                 entry_with_detail(a, table->entry, DETAIL_COMMENT,
+                                   s->comment ? json_string(a, s->comment) : NULL),
+                 "COMMENT");
+    return true;
+}
+
+bool plan_set_owner(plan *p, object *table, const ast_statement *s)
+{
+    TRY(table = find_object(p, s->table, s->object));
+    plan_details(
+        p, table,
+        entry_with_detail(p->arena, table->entry, DETAIL_OWNER, json_string(p->arena, s->name)),
+        "OWNER TO");
+    return true;
+}
+
+static const json *changed_tags(arena *a, const json *tags, const ast_statement *s)
+{
+    FOR_EACH (const ast_clause, tag, s->properties)
+        tags = json_with(a, tags, tag->key,
+                         s->node.kind == AST_SET_TAGS ? json_string(a, tag->value ? tag->value : "")
+                                                      : NULL);
+    return json_first(tags) ? tags : NULL;
+}
+
+bool plan_tags(plan *p, object *table, const ast_statement *s)
+{
+    arena *a = p->arena;
+    TRY(table = find_object(p, s->table, s->object));
+    const json *tags = json_get(table->entry->details, s->path ? DETAIL_COLUMN_TAGS : DETAIL_TAGS);
+    if (!s->path) {
+        tags = changed_tags(a, tags, s);
+    } else if (table->entry->kind == OBJECT_VIEW) {
+        return plan_obstacle(p, s->path->node.span, "tags on a view's column");
+    } else {
+        field_lookup found;
+        TRY(load_table(p, table) && resolve_path(p, table->snapshot->metadata.schema,
+                                                 s->path->parts, s->path->node.span, &found));
+        const char *column =
+            path_text(a, mapping_physical_path(a, table->snapshot->metadata.schema, found.path));
+        tags = json_with(a, tags, column, changed_tags(a, json_get(tags, column), s));
+    }
+    plan_details(
+        p, table,
+        entry_with_detail(a, table->entry, s->path ? DETAIL_COLUMN_TAGS : DETAIL_TAGS, tags),
+        s->node.kind == AST_SET_TAGS ? "SET TAGS" : "UNSET TAGS");
+    return true;
+}

@@ -1,0 +1,152 @@
+#include "exec/schema/computed.h"
+
+#include "base/calendar.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "exec/core/types.h"
+#include "exec/expr/coercion.h"
+#include "exec/expr/function.h"
+#include "exec/schema/dependents.h"
+
+static bool is_subquery(const term *t)
+{
+    return t->kind == TERM_OPAQUE && t->relation;
+}
+
+static bool is_random(const term *t)
+{
+    return t->function && t->function->traits & RANDOM;
+}
+
+static bool varies(const term *t)
+{
+    return is_subquery(t) ||
+           (t->function && t->function->traits & (RANDOM | OF_SESSION | AGGREGATE));
+}
+
+bool check_repeatable(plan *p, const term *t, const char *code, const char *what)
+{
+    const term *found = term_find(t, varies);
+    return !found ||
+           fail_at(p->cx, found->span, code, "%s must depend on its row alone, so it cannot use %s",
+                   what, found->function ? found->function->name : found->name);
+}
+
+static field *with_source_text(plan *p, const field *f, const char *key, const ast_expr *written)
+{
+    return field_with(p->arena, f, key,
+                      json_string(p->arena, span_text(p->arena, p->text, written->node.span)));
+}
+
+/* A type that merely might fit is taken if the value at hand does. */
+static bool default_fits(plan *p, const term *t, const data_type *type)
+{
+    arena *a = p->arena;
+    const data_type *plain = type_unbounded(a, type);
+    bool is_nested = type_is_container(type) || type_is_container(t->type),
+         is_safe = !is_nested && can_upcast(t->type, plain);
+    TRY(is_nested ? t->type->kind == type->kind || t->type->kind == TYPE_VOID ||
+                        type_is_unknown(t->type) || type_is_unknown(type)
+                  : is_safe || (type->kind != TYPE_BOOLEAN && t->type->kind != TYPE_BOOLEAN));
+    TRY(can_cast(t->type, plain));
+    value v;
+    if (!term_is_constant(t) || type_contains(type, TYPE_UNKNOWN) ||
+        type_contains(type, TYPE_VARIANT))
+        return true;
+    TRY(term_evaluate(&(term_row){p->cx, .now_micros = clock_millis() * 1000},
+                      term_cast(a, t, plain), &v));
+    return !type->bound || v.is_null || utf8_characters(v.data) <= (size_t)type->length;
+}
+
+field *with_default(plan *p, const field *f, const ast_expr *value_written)
+{
+    arena *a = p->arena;
+    span where = value_written->node.span;
+    resolver r = resolver_new(p);
+    const term *t = resolve_expression(&r, &(scope){0}, value_written);
+    if (!t)
+        return NULL_AFTER(
+            fail_at(p->cx, p->cx->error->span, "INVALID_DEFAULT_VALUE.UNRESOLVED_EXPRESSION",
+                    "the default of %s is not valid: %s", name_text(a, f->name),
+                    p->cx->error->message) ||
+            hint(p->cx,
+                 "A default is a constant; it cannot use other columns. Put text in quotes."));
+    TRY(!term_find(t, is_subquery) ||
+        fail_at(p->cx, where, "INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION",
+                "a default cannot hold a query"));
+    TRY(p->session->dialect == DIALECT_DATABRICKS || !term_find(t, is_random) ||
+        fail_at(p->cx, where, "INVALID_NON_DETERMINISTIC_EXPRESSIONS",
+                "on Spark, a default cannot be random"));
+    TRY(default_fits(p, t, f->type) ||
+        fail_at(p->cx, where, "INVALID_DEFAULT_VALUE.DATA_TYPE",
+                "this default does not fit %s, which has the type %s", name_text(a, f->name),
+                type_sql(a, f->type)));
+    return with_source_text(p, f, FIELD_DEFAULT, value_written);
+}
+
+bool check_defaults_allowed(plan *p, const commit *c)
+{
+    FOR_EACH (const field, f, c->metadata.schema->fields)
+        if (field_text(f, FIELD_DEFAULT) && !(c->protocol.features & FEATURE(COLUMN_DEFAULTS)))
+            return fail(p->cx, "WRONG_COLUMN_DEFAULTS_FOR_DELTA_FEATURE_NOT_ENABLED",
+                        "the default of %s needs the table feature %s",
+                        name_text(p->arena, f->name), features[FEATURE_COLUMN_DEFAULTS].name) ||
+                   about(p->cx, features[FEATURE_COLUMN_DEFAULTS].name);
+    return true;
+}
+
+static bool require_databricks(plan *p, span where, const char *what)
+{
+    if (plan_addition(p, where, what))
+        return true;
+    p->cx->error->code = "UNSUPPORTED_FEATURE.TABLE_OPERATION";
+    return false;
+}
+
+field *with_identity(plan *p, const field *f, const ast_clause *identity)
+{
+    arena *a = p->arena;
+    span where = identity->node.span;
+    int64_t start, step;
+    TRY(text_to_integer(identity->start, &start) && text_to_integer(identity->step, &step)
+            ? true
+            : fail_at(p->cx, where, "INVALID_NUMERIC_LITERAL_RANGE",
+                      "an identity's start and step must fit in a BIGINT"));
+    TRY(step || fail_at(p->cx, where, "IDENTITY_COLUMNS_ILLEGAL_STEP",
+                        "an identity cannot have the step 0"));
+    TRY(f->type->kind == TYPE_LONG ||
+        (f->type->kind == TYPE_INTEGER && p->session->dialect == DIALECT_SPARK) ||
+        fail_at(p->cx, where, "IDENTITY_COLUMNS_UNSUPPORTED_DATA_TYPE",
+                "an identity column must be a BIGINT, not %s", type_sql(a, f->type)));
+    TRY(require_databricks(p, where, "an identity column in SQL"));
+    f = field_with(a, field_with(a, f, FIELD_IDENTITY_START, json_number(a, start)),
+                   FIELD_IDENTITY_STEP, json_number(a, step));
+    return field_with(a, f, FIELD_IDENTITY_EXPLICIT,
+                      json_boolean(a, !text_equal(identity->word, "ALWAYS")));
+}
+
+field *with_generation(plan *p, const field *f, const ast_expr *written, const data_type *sources)
+{
+    arena *a = p->arena;
+    TRY(require_databricks(p, written->node.span, "a generated column in SQL"));
+    const relation *rows;
+    const scope s = own_scope(a, sources, &rows);
+    resolver r = resolver_new(p);
+    const term *t = resolve_expression(&r, &s, written);
+    if (!t && text_after(p->cx->error->code, "UNRESOLVED_COLUMN"))
+        report(p->cx, p->cx->error->span, "DELTA_INVALID_GENERATED_COLUMN_REFERENCES",
+               "a generated column can use only the table's plain columns, and %s is none",
+               name_text(a, p->cx->error->subject));
+    TRY(t && check_repeatable(p, t, "DELTA_NON_DETERMINISTIC_EXPRESSION_IN_GENERATED_COLUMN",
+                              "a generated column"));
+    /* Spark compares the types at every later change of the table, so a near match will not do. */
+    TRY(type_contains(t->type, TYPE_UNKNOWN) || type_equal(t->type, f->type) ||
+        (p->session->mode == MODE_CHECK && !type_is_container(f->type) &&
+         can_upcast(t->type, f->type)) ||
+        fail_at(p->cx, written->node.span, "DELTA_GENERATED_COLUMNS_EXPR_TYPE_MISMATCH",
+                "the expression has the type %s, but %s has %s", type_sql(a, t->type),
+                name_text(a, f->name), type_sql(a, f->type)) ||
+        hint(p->cx, "Write CAST(%s AS %s).", span_text(a, p->text, written->node.span),
+             type_sql(a, f->type)));
+    return with_source_text(p, f, FIELD_GENERATED, written);
+}

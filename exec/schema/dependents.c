@@ -1,0 +1,145 @@
+#include "exec/schema/dependents.h"
+
+#include "base/text.h"
+#include "catalog/delta/clustering.h"
+#include "catalog/delta/schema.h"
+#include "exec/query/needs.h"
+
+typedef struct {
+    arena *arena;
+    list rules;
+} rule_search;
+
+static bool note_invariant(const field_trail *at, void *state)
+{
+    rule_search *search = state;
+    arena *a = search->arena;
+    const char *stored = field_text(at->field, FIELD_INVARIANT);
+    if (!stored)
+        return true;
+    const char *text =
+        json_get_text(json_get(json_parse_text(a, stored), "expression"), "expression");
+    list path = trail_path(a, at);
+    list_push(a, &search->rules,
+              MAKE(a, stored_rule, path_text(a, path), text ? text : stored, path));
+    return true;
+}
+
+list stored_rules(arena *a, const metadata *m)
+{
+    rule_search search = {a};
+    FOR_EACH (const property, p, m->properties) {
+        const char *name = name_after(p->key, CONSTRAINT_PREFIX);
+        if (name && p->value)
+            list_push(a, &search.rules, MAKE(a, stored_rule, name, p->value));
+    }
+    schema_walk(m->schema, note_invariant, &search);
+    FOR_EACH (const field, f, m->schema->fields)
+        if (field_text(f, FIELD_GENERATED))
+            list_push(a, &search.rules,
+                      MAKE(a, stored_rule, f->name, field_text(f, FIELD_GENERATED),
+                           list_of(a, f->name), true));
+    return search.rules;
+}
+
+scope own_scope(arena *a, const data_type *schema, const relation **rows)
+{
+    *rows = MAKE(a, relation, RELATION_TABLE, schema);
+    return (scope){visible_columns(a, *rows, (list){0})};
+}
+
+static const char *rule_description(arena *a, const stored_rule *rule)
+{
+    const char *kind = rule->generates    ? "the generated column "
+                       : rule->path.count ? "the invariant on "
+                                          : "the constraint ";
+    return CONCAT(a, kind, rule->name, " (", rule->text, ")");
+}
+
+const term *resolve_stored(plan *p, const scope *s, const stored_rule *rule)
+{
+    resolver r = resolver_new(p);
+    r.trusts_functions = true;
+    const ast_expr *e = parse_expression_text(p->cx, rule->text);
+    const term *t = e ? resolve_expression(&r, s, e) : NULL;
+    if (t)
+        return t;
+    diagnostic *error = p->cx->error;
+    *error =
+        (diagnostic){error->code, CONCAT(p->arena, "cannot understand ",
+                                         rule_description(p->arena, rule), ": ", error->message)};
+    return NULL;
+}
+
+static bool refuse_change(plan *p, const object *table, list path, column_change change,
+                          const stored_rule *rule, span where)
+{
+    static const char *const verbs[] = {"drop", "rename", "change the type of"};
+    arena *a = p->arena;
+    report(p->cx, where,
+           rule->generates ? "DELTA_GENERATED_COLUMNS_DEPENDENT_COLUMN_CHANGE"
+                           : "DELTA_CONSTRAINT_DEPENDENT_COLUMN_CHANGE",
+           "cannot %s %s: %s uses it", verbs[change], path_text(a, path),
+           rule_description(a, rule));
+    if (rule->path.count && !rule->generates)
+        return hint(p->cx, "An invariant goes only with its own column. Rebuild the table with "
+                           "CREATE OR REPLACE TABLE.");
+    return hint(p->cx, "Drop that first:\nALTER TABLE %s DROP %s %s;", object_sql(a, table),
+                rule->generates ? "COLUMN" : "CONSTRAINT", name_text(a, rule->name));
+}
+
+bool check_dependents(plan *p, const object *table, list path, column_change change, span where)
+{
+    arena *a = p->arena;
+    const metadata *m = &table->snapshot->metadata;
+    list rules = stored_rules(a, m);
+    if (!rules.count)
+        return true;
+    const relation *rows;
+    const scope s = own_scope(a, m->schema, &rows);
+    FOR_EACH (const stored_rule, rule, rules) {
+        /* An invariant leaves with its column, and holds under a wider type. */
+        if (rule->path.count && !rule->generates &&
+            (change == CHANGE_TYPE ||
+             (change == CHANGE_DROP && path_starts_with(rule->path, path))))
+            continue;
+        const term *t = resolve_stored(p, &s, rule);
+        TRY(t || blame(p->cx, where));
+        ((relation *)rows)->needed = NULL;
+        needs_of_term(a, t);
+        list used = needed_paths(a, m->schema, rows->needed);
+        FOR_EACH (const list, other, used)
+            if (paths_overlap(path, *other))
+                return refuse_change(p, table, path, change, rule, where);
+    }
+    return true;
+}
+
+bool check_not_partitioning(plan *p, const object *table, list path, span where)
+{
+    return path.count > 1 ||
+           !metadata_is_partitioned_by(&table->snapshot->metadata, path.items[0]) ||
+           fail_at(p->cx, where, "DELTA_UNSUPPORTED_DROP_PARTITION_COLUMN",
+                   "cannot drop %s: the table is partitioned by it", path_text(p->arena, path)) ||
+           hint(p->cx,
+                "Rebuild the table without it:\nCREATE OR REPLACE TABLE %s AS SELECT * EXCEPT (%s) "
+                "FROM %s;",
+                object_sql(p->arena, table), path_text(p->arena, path),
+                object_sql(p->arena, table));
+}
+
+bool check_not_clustering(plan *p, const object *table, list path, span where)
+{
+    list columns = clustering_columns(p->arena, table->snapshot);
+    FOR_EACH (const list, column, columns)
+        if (path_starts_with(*column, path))
+            return fail_at(p->cx, where, "DELTA_UNSUPPORTED_DROP_CLUSTERING_COLUMN",
+                           "cannot drop %s: the table is clustered by %s",
+                           path_text(p->arena, path),
+                           column->count > path.count ? path_text(p->arena, *column) : "it") ||
+                   hint(p->cx,
+                        "Cluster by other columns first, or by none:\nALTER TABLE %s CLUSTER BY "
+                        "NONE;",
+                        object_sql(p->arena, table));
+    return true;
+}

@@ -1,0 +1,28 @@
+/* The SQL that a table stores, and the columns that it depends on. */
+#pragma once
+
+#include "exec/core/names.h"
+#include "exec/query/resolver.h"
+
+typedef struct {
+    const char *name; /* of the constraint, or of the column that has the expression */
+    const char *text;
+    list path; /* of that column; empty for a CHECK constraint */
+    bool generates;
+} stored_rule;
+
+/* CHECK constraints, then the invariants that older writers made, then generated columns. */
+list stored_rules(arena *a, const metadata *m);
+
+/* A table's columns as its own expressions see them. `*rows` is what the terms refer to. */
+scope own_scope(arena *a, const data_type *schema, const relation **rows);
+MUST_CHECK const term *resolve_stored(plan *p, const scope *s, const stored_rule *rule);
+
+typedef enum { CHANGE_DROP, CHANGE_RENAME, CHANGE_TYPE } column_change;
+
+/* Fails if a stored expression uses the field at `path`, a part of it, or what holds it. */
+MUST_CHECK bool check_dependents(plan *p, const object *table, list path, column_change change,
+                                 span where);
+/* These two fail if the table's layout needs the field. */
+MUST_CHECK bool check_not_partitioning(plan *p, const object *table, list path, span where);
+MUST_CHECK bool check_not_clustering(plan *p, const object *table, list path, span where);

@@ -1,0 +1,84 @@
+#include "exec/schema/editing.h"
+
+#include "base/text.h"
+#include "catalog/delta/schema_json.h"
+#include "catalog/delta/widening.h"
+#include "exec/core/advice.h"
+#include "exec/core/types.h"
+#include "exec/expr/coercion.h"
+
+bool place_field(arena *a, list *siblings, const field *f, const ast_column *position,
+                 size_t otherwise)
+{
+    size_t index = position->first || position->after ? 0 : otherwise;
+    for (bool found = !position->after; !found; index++) {
+        TRY(index < siblings->count);
+        found = name_equal(((const field *)siblings->items[index])->name,
+                           position->after->parts.items[0]);
+    }
+    list_insert(a, siblings, index, f);
+    return true;
+}
+
+json *column_to_json(arena *a, list path, const field *f)
+{
+    json *column = json_object(a);
+    json_add_text(a, column, "name", path_logged_text(a, path));
+    json_add_text(a, column, "type", type_log_name(a, f->type));
+    json_add_boolean(a, column, "nullable", f->nullable);
+    json_add(a, column, "metadata", field_metadata_to_json(a, f));
+    return column;
+}
+
+const char *position_text(arena *a, const ast_column *column)
+{
+    return column->after   ? CONCAT(a, "AFTER ", column->after->parts.items[0])
+           : column->first ? "FIRST"
+                           : NULL;
+}
+
+bool retyping_is_allowed(const snapshot *s, const data_type *from, const data_type *to)
+{
+    return type_equal(from, to) || type_is_unknown(from) ||
+           (widening_is_enabled(s) && widening_allows(from, to));
+}
+
+static const char *rebuild_sql(arena *a, const object *table, list path, const data_type *to)
+{
+    const data_type *schema = table->snapshot->metadata.schema;
+    field_lookup found = schema_find(a, schema, path);
+    schema = schema_replace(a, schema, &found, field_new(a, found.field->name, to));
+    list items = {0};
+    FOR_EACH (const field, f, schema->fields) {
+        const char *name = field_is_others(f) ? "..." : name_text(a, f->name);
+        list_push(a, &items,
+                  name_equal(f->name, path.items[0])
+                      ? CONCAT(a, "CAST(", name, " AS ", type_sql(a, f->type), ") AS ", name)
+                      : name);
+    }
+    list partitions = table->snapshot->metadata.partition_columns;
+    return CONCAT(a, "CREATE OR REPLACE TABLE ", object_sql(a, table),
+                  partitions.count ? CONCAT(a, " PARTITIONED BY (", names_sql(a, partitions), ")")
+                                   : "",
+                  " AS SELECT ", text_join(a, items, ", "), " FROM ", object_sql(a, table), ";");
+}
+
+bool refuse_retyping(plan *p, const object *table, list path, const data_type *from,
+                     const data_type *to, const char *code, span where)
+{
+    arena *a = p->arena;
+    const char *change =
+        CONCAT(a, path_text(a, path), " from ", type_sql(a, from), " to ", type_sql(a, to));
+    if (widening_allows(from, to))
+        return fail_at(p->cx, where, code,
+                       "changing %s needs type widening, and " TYPE_WIDENING " is off", change) ||
+               about(p->cx, TYPE_WIDENING) ||
+               hint(p->cx,
+                    "Enable it first:\n%s\nThis upgrades the protocol, which locks out clients "
+                    "without type widening.",
+                    set_property_sql(p, TYPE_WIDENING, "true"));
+    return fail_at(p->cx, where, code, "cannot change %s without rewriting the files", change) ||
+           hint(p->cx,
+                "Rebuild the table, and state its properties, constraints and comments again:\n%s",
+                rebuild_sql(a, table, path, to));
+}

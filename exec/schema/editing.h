@@ -1,0 +1,20 @@
+/* What ADD, ALTER and REPLACE COLUMNS have in common. */
+#pragma once
+
+#include "catalog/delta/schema.h"
+#include "exec/core/names.h"
+
+/* Puts `f` among `siblings` as FIRST or AFTER says, or else at `otherwise`. False if AFTER finds
+ * none. */
+MUST_CHECK bool place_field(arena *a, list *siblings, const field *f, const ast_column *position,
+                            size_t otherwise);
+
+/* These two are for commitInfo. The position is NULL if none is given. */
+json *column_to_json(arena *a, list path, const field *f);
+const char *position_text(arena *a, const ast_column *column);
+
+/* Whether the files can stay as they are when the type changes so. Neither is a container. */
+bool retyping_is_allowed(const snapshot *s, const data_type *from, const data_type *to);
+/* Fails with `code`, and says what would work: enabling type widening, or a rebuild. */
+bool refuse_retyping(plan *p, const object *table, list path, const data_type *from,
+                     const data_type *to, const char *code, span where);

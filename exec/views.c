@@ -1,0 +1,148 @@
+/* CREATE VIEW and ALTER VIEW ... AS. */
+#include "base/text.h"
+#include "catalog/delta/validate.h"
+#include "exec/core/types.h"
+#include "exec/query/resolver.h"
+#include "exec/statements.h"
+
+static bool check_aliases(plan *p, const ast_query *q)
+{
+    while (q->left)
+        q = q->left;
+    FOR_EACH (const ast_expr, item, q->items)
+        if (q->node.kind == AST_SELECT && !expression_is_named(item) && !is_generator(item))
+            return fail_at(p->cx, item->node.span, "CREATE_PERMANENT_VIEW_WITHOUT_ALIAS",
+                           "a column of a view needs a name") ||
+                   hint(p->cx, "Add AS name.");
+    return true;
+}
+
+static bool check_lasting(plan *p, const object *view)
+{
+    FOR_EACH (const object, used, p->objects)
+        if (used->entry->temporary && used != view)
+            return fail(p->cx, "INVALID_TEMP_OBJ_REFERENCE",
+                        "a view that lasts cannot use the temporary view %s",
+                        entry_label(p->arena, used->entry));
+    return true;
+}
+
+static const json *view_columns(plan *p, const resolver *r, const relation *rows, list names)
+{
+    arena *a = p->arena;
+    bool is_open = type_is_open(rows->type);
+    TRY(!names.count || is_open || names.count == rows->type->fields.count ||
+        fail(r->cx,
+             names.count > rows->type->fields.count
+                 ? "CREATE_VIEW_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS"
+                 : "CREATE_VIEW_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS",
+             "the view names %u columns, but its query gives %u", names.count,
+             rows->type->fields.count));
+    json *columns = json_array(a);
+    list fields = {0};
+    for (size_t i = 0; i < (names.count ? names.count : rows->type->fields.count); i++) {
+        const ast_column *named = names.count ? names.items[i] : NULL;
+        const field *given = named && is_open
+                                 ? field_new(a, OTHER_FIELDS, type_of_kind(TYPE_UNKNOWN))
+                                 : field_at(rows->type, i);
+        const char *name = named ? named->name->parts.items[0] : given->name;
+        json *column = json_object(a);
+        json_add_text(a, column, "name", name);
+        json_add_text(a, column, "source", given->name);
+        json_add_text(a, column, "type", type_text(a, given->type));
+        json_add_text(a, column, "comment", named ? named->comment : NULL);
+        json_append(a, columns, column);
+        if (named || !field_is_others(given))
+            list_push(a, &fields, field_new(a, name, type_of_kind(TYPE_VOID)));
+    }
+    return validate_distinct_names(r->cx, type_struct(a, fields), "COLUMN_ALREADY_EXISTS") ? columns
+                                                                                           : NULL;
+}
+
+static bool define_view(plan *p, const object *view, const ast_statement *s, const json *details,
+                        const char *summary)
+{
+    arena *a = p->arena;
+    const catalog_entry *now = view->entry;
+    resolver r = resolver_new(p);
+    r.defining = now->kind == OBJECT_VIEW ? now : NULL;
+    const relation *rows = resolve_query(&r, NULL, s->query);
+    TRY(rows &&
+        (now->temporary || (check_lasting(p, view) &&
+                            (s->columns.count || p->session->dialect == DIALECT_DATABRICKS ||
+                             check_aliases(p, s->query)))));
+    const json *columns = view_columns(p, &r, rows, s->columns);
+    TRY(columns);
+    p->query = rows;
+    details = json_with(a, details, VIEW_QUERY,
+                        json_string(a, span_text(a, p->text, s->query->node.span)));
+    details = json_with(a, details, VIEW_NAMESPACE, json_strings(a, p->session->namespace));
+    details = json_with(a, details, VIEW_COLUMNS, columns);
+    plan_details(p, view,
+                 MAKE(a, catalog_entry, now->name, OBJECT_VIEW, now->generation, now->temporary,
+                      .details = details),
+                 summary);
+    return true;
+}
+
+static object *find_new_view(plan *p, const ast_statement *s)
+{
+    arena *a = p->arena;
+    if (!s->temporary) {
+        object *view = find_relation(p, s->table, p->session->namespace, PERMANENT_ONLY);
+        TRY(view && (view->entry->name.count || fail(p->cx, "INVALID_SCHEMA_OR_RELATION_NAME",
+                                                     "a view cannot be named by a path")));
+        return require_holder(p, view) ? view : NULL;
+    }
+    TRY(s->table->parts.count == 1 ||
+        fail(p->cx, "TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS",
+             "a temporary view is in no schema, so its name has one part"));
+    TRY(!s->if_not_exists ||
+        fail(p->cx, "TEMP_VIEW_WITH_IF_NOT_EXISTS",
+             "a temporary view cannot be created with IF NOT EXISTS") ||
+        hint(p->cx, "Write OR REPLACE."));
+    const char *name = CONCAT(a, s->word ? GLOBAL_TEMPORARY "." : "", s->table->parts.items[0]);
+    return MAKE(a, object, s->table, catalog_find_temporary(a, p->session->catalog, name));
+}
+
+bool plan_create_view(plan *p, object *table, const ast_statement *s)
+{
+    arena *a = p->arena;
+    TRY(p->subject = table = find_new_view(p, s));
+    if (s->replace && s->if_not_exists)
+        return fail(p->cx, "CREATE_OR_REPLACE_WITH_IF_NOT_EXISTS_IS_NOT_ALLOWED",
+                    "OR REPLACE and IF NOT EXISTS exclude each other");
+    json *details = json_object(a), *properties = json_object(a);
+    FOR_EACH (const ast_clause, given, s->properties)
+        json_add_text(a, properties, given->key, given->value);
+    json_add(a, details, DETAIL_PROPERTIES, s->properties.count ? properties : NULL);
+    json_add_text(a, details, DETAIL_COMMENT, s->comment);
+    json_add(a, details, VIEW_EVOLVES,
+             s->text && strcasestr(s->text, "EVOLUTION") && !strcasestr(s->text, "TYPE") &&
+                     !s->columns.count
+                 ? json_boolean(a, true)
+                 : NULL);
+    TRY(define_view(p, table, s, details, "CREATE VIEW"));
+
+    const catalog_entry *now = table->entry;
+    if (now->kind == OBJECT_NONE || (s->replace && now->kind == OBJECT_VIEW))
+        return true;
+    p->steps = (list){0};
+    if (s->if_not_exists)
+        return plan_nothing(p, "it exists already");
+    return fail(p->cx,
+                now->temporary              ? "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS"
+                : now->kind == OBJECT_TABLE ? "EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE"
+                                            : "TABLE_OR_VIEW_ALREADY_EXISTS",
+                "the %s %s exists already", object_kind_name(now->kind), entry_label(a, now)) ||
+           (now->kind == OBJECT_VIEW && hint(p->cx, "Write OR REPLACE to define it again."));
+}
+
+bool plan_alter_view(plan *p, object *table, const ast_statement *s)
+{
+    TRY(p->subject = table = open_relation(p, s->table, p->session->namespace));
+    if (table->entry->kind != OBJECT_VIEW)
+        return fail(p->cx, "EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE", "%s is a table, not a view",
+                    entry_label(p->arena, table->entry));
+    return define_view(p, table, s, table->entry->details, "ALTER VIEW");
+}
