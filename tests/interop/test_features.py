@@ -37,7 +37,8 @@ def test_spark_would_notice_a_wrong_checksum(table):
     assert table.spark_accepts_checksum()
     file = table.checksum_file()
     file.write_text(json.dumps(json.loads(file.read_text()) | {"numFiles": 7}))
-    assert not table.spark_accepts_checksum()
+    with pytest.raises(SPARK_ERRORS, match="DELTA_TXN_LOG_FAILED_INTEGRITY"):
+        table.spark_accepts_checksum()
 
 
 def test_change_data_feed_spans_an_added_column(table):

@@ -13,8 +13,8 @@ TIMEOUT_SECONDS = 60
 NO_ANSWER = "NO_ANSWER"  # Stands for an error class when the command crashed or printed too little.
 
 
-def run(warehouse: Path, script: list[str]) -> list[Verdict]:
-    options = ["--warehouse", str(warehouse), "--dialect", "spark", "--format", "json", "--keep-going"]
+def run(warehouse: Path, script: list[str], dialect: str = "databricks") -> list[Verdict]:
+    options = ["--warehouse", str(warehouse), "--dialect", dialect, "--format", "json", "--keep-going"]
     text = "".join(f"{sql.replace(WAREHOUSE, str(warehouse))};\n" for sql in script)
     process = subprocess.run(
         [places.command(), *options], input=text.encode(), capture_output=True, timeout=TIMEOUT_SECONDS, check=False
@@ -29,7 +29,7 @@ def run(warehouse: Path, script: list[str]) -> list[Verdict]:
 
 def run_in_empty_warehouse(script: list[str]) -> tuple[list[Verdict], Logs]:
     with places.scratch() as folder:
-        return run(Path(folder), script), answers.read_logs(Path(folder))
+        return run(Path(folder), script, dialect="spark"), answers.read_logs(Path(folder))
 
 
 def verdict_of(line: dict[str, Any]) -> Verdict:

@@ -10,21 +10,171 @@ SPECIFICATION = "4.0.1"
 
 @dataclass(frozen=True)
 class Rule:
-    """Patterns for the statement and for each engine's answer; all three must be found."""
+    """Patterns that must all be found: in the last statement, in each engine's answer, and in the whole script."""
 
     reason: str
-    statement: str
-    spark: str
-    ours: str
+    statement: str = ""
+    spark: str = ""
+    ours: str = ""
+    script: str = ""
 
     def covers(self, difference: Difference) -> bool:
-        pairs = [(self.statement, difference.script[-1]), (self.spark, difference.spark), (self.ours, difference.ours)]
-        return all(re.search(pattern, text) for pattern, text in pairs)
+        searches = [
+            (self.statement, difference.script[-1]),
+            (self.spark, difference.spark),
+            (self.ours, difference.ours),
+            (self.script, "; ".join(difference.script)),
+        ]
+        return all(re.search(pattern, text) for pattern, text in searches)
 
 
-DELIBERATE: list[Rule] = []
+OK = r"^ok$"
+NESTED_CHAR = r"(?i)(?:STRUCT|ARRAY|MAP)<[^;]*CHAR\(|\.\S+ (?:\S+ )?(?:\S*<.*)?(?:VAR)?CHAR\("
+REPLACE_TABLE = r"^(CREATE OR )?REPLACE TABLE"
 
-NEWER_RELEASE: list[Rule] = []
+DELIBERATE = [
+    Rule(
+        "dropping a reader feature is not supported",
+        statement=r"DROP FEATURE",
+        spark=r"^(ok$|DELTA_FEATURE_DROP_WAIT_FOR_RETENTION_PERIOD|DELTA_FEATURE_DROP_HISTORICAL_VERSIONS_EXIST)",
+        ours=r"^NOT_EXECUTABLE_HERE",
+    ),
+    Rule(
+        "Spark drops a column that the table is clustered by",
+        statement=r"DROP COLUMN|REPLACE COLUMNS",
+        spark=OK,
+        ours=r"^DELTA_UNSUPPORTED_DROP_CLUSTERING_COLUMN",
+    ),
+    Rule(
+        "Spark's REPLACE COLUMNS skips the checks on partitions and constraints",
+        statement=r"REPLACE COLUMNS",
+        spark=OK,
+        ours=r"^(DELTA_UNSUPPORTED_DROP_PARTITION_COLUMN|DELTA_CONSTRAINT_DEPENDENT_COLUMN_CHANGE)",
+    ),
+    Rule(
+        "Spark leaves a nested CHAR or VARCHAR type string stale",
+        statement=r"^ALTER TABLE",
+        spark=r'^\S+( \d\S+)?/__CHAR_VARCHAR_TYPE_STRING is "(struct|array|map)<',
+    ),
+    Rule(
+        "Spark rebuilds a column that holds a nested CHAR or VARCHAR, and loses its fields' ids, comments and NOT NULL",
+        statement=r" (ALTER|CHANGE|RENAME COLUMN) ",
+        spark=r"/(delta.columnMapping.(id|maxColumnId)|nullable|metadata/comment) is ",
+        script=NESTED_CHAR,
+    ),
+    Rule(
+        "Spark cannot parse its own CHAR or VARCHAR type string if a nested name needs quotes",
+        spark=r"^(PARSE_SYNTAX_ERROR|INVALID_IDENTIFIER).*(== SQL == (struct|array|map)<|\(line 1, position \d+\) ==)",
+        script=NESTED_CHAR,
+    ),
+    Rule(
+        "Spark rewrites delta.dataSkippingStatsColumns without quotes",
+        statement=r"(RENAME|DROP) COLUMN",
+        spark=r"/delta.dataSkippingStatsColumns is ",
+        ours=r"`",
+    ),
+    Rule(
+        "Spark cannot resolve the delta.dataSkippingStatsColumns that it has just rewritten",
+        statement=r"(RENAME|DROP) COLUMN",
+        spark=r"^DELTA_COLUMN_NOT_FOUND_IN_SCHEMA",
+        ours=OK,
+        script=r"(?i)dataSkippingStatsColumns",
+    ),
+    Rule(
+        "Spark upgrades the protocol for row tracking even if it then refuses the statement",
+        statement=r"(?i)SET TBLPROPERTIES.*enableRowTracking",
+        spark=r'"UPGRADE PROTOCOL"\]$',
+    ),
+    Rule(
+        "a refused CREATE leaves an empty log behind in Spark",
+        spark=r"^(DELTA_MISSING_DELTA_TABLE|UNRESOLVED_COLUMN.*following\? \[\])",
+        ours=r"^TABLE_OR_VIEW_NOT_FOUND",
+        script=r"CREATE .*TABLE .*delta\.`",
+    ),
+    Rule(
+        "a refused CREATE leaves an empty log behind in Spark",
+        statement=r"^CREATE",
+        spark=r"^DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
+    ),
+    Rule(
+        "a backquote in a name breaks Spark's suggestions for a missing column",
+        spark=r"^INVALID_ATTRIBUTE_NAME_SYNTAX",
+        ours=r"^UNRESOLVED_COLUMN",
+    ),
+]
+
+NEWER_RELEASE = [
+    Rule(
+        "generated and identity columns can be made in SQL",
+        statement=r"GENERATED (ALWAYS|BY DEFAULT) AS",
+        ours=r"^UNSUPPORTED_FEATURE.TABLE_OPERATION.*(generated|identity) column",
+    ),
+    Rule(
+        "a default on a column whose name needs quotes is an internal error",
+        statement=r"`[^,]* DEFAULT ",
+        spark=r"^INTERNAL_ERROR",
+    ),
+    Rule(
+        "a property's bad value has an error class",
+        statement=r"^ALTER TABLE",
+        spark=r"^UNSUPPORTED_TABLE_CHANGE",
+        ours=r"^[A-Z]",
+    ),
+    Rule(
+        "a view with both OR REPLACE and IF NOT EXISTS has an error class",
+        spark=r"^CREATE_VIEW_WITH_IF_NOT_EXISTS_AND_REPLACE",
+        ours=r"^[A-Z]",
+    ),
+    Rule(
+        "a qualified temporary view has another error class",
+        spark=r"^INVALID_TEMP_OBJ_QUALIFIER",
+        ours=r"^TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS",
+    ),
+    Rule(
+        "DROP FEATURE checks presence first, and can remove rowTracking and domainMetadata",
+        statement=r"DROP FEATURE",
+        spark=r"^(ok$|DELTA_FEATURE_DROP_(FEATURE_NOT_PRESENT|DEPENDENT_FEATURE|HISTORY_TRUNCATION_NOT_ALLOWED))",
+        ours=r"^DELTA_FEATURE_DROP_NONREMOVABLE_FEATURE",
+    ),
+    Rule(
+        "VARIANT enables its feature by itself",
+        statement=r"(?i)VARIANT",
+        ours=r"^DELTA_FEATURES_REQUIRE_MANUAL_ENABLEMENT.*variantType",
+    ),
+    Rule(
+        "REPLACE TABLE keeps three properties that it does not restate",
+        statement=REPLACE_TABLE,
+        spark=r"/properties/delta\.(enableDeletionVectors|enableRowTracking|checkpointPolicy) is ",
+        ours=r'is "nothing"$',
+    ),
+    Rule(
+        "REPLACE TABLE keeps the mapping of a column whose name and type stay",
+        statement=REPLACE_TABLE,
+        spark=r"/delta\.columnMapping\.(id|maxColumnId|physicalName) is ",
+    ),
+    Rule(
+        "DROP TABLE drops a view",
+        statement=r"^DROP TABLE",
+        spark=OK,
+        ours=r"^WRONG_COMMAND_FOR_OBJECT_TYPE",
+    ),
+    Rule(
+        "LIKE onto an existing table has another error class",
+        statement=r" LIKE ",
+        spark=r"^TABLE_OR_VIEW_ALREADY_EXISTS",
+        ours=r"^DELTA_TABLE_ALREADY_EXISTS",
+    ),
+    Rule(
+        "LIKE takes a path or a name with a catalog",
+        statement=r" LIKE (delta|spark_catalog)\.",
+        ours=r"^(SCHEMA_NOT_FOUND|PARSE_SYNTAX_ERROR)",
+    ),
+    Rule(
+        "a default may be any constant that fits the column",
+        statement=r" DEFAULT ",
+        ours=r"^INVALID_DEFAULT_VALUE.DATA_TYPE",
+    ),
+]
 
 
 def explanation(difference: Difference, release: str) -> str | None:

@@ -1,5 +1,6 @@
 """Cuts a difference's script down to the statements, columns and properties that matter."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
@@ -9,6 +10,8 @@ from judge.comparison import Difference, compare
 from judge.oracle import Oracle
 
 Script = list[str]
+
+OPTIONAL_CLAUSE = re.compile(r"(?i) (USING DELTA|NOT NULL|(COMMENT|LOCATION) '(\\.|[^'])*'|TBLPROPERTIES \([^()]*\))")
 
 
 def shrink(difference: Difference, oracle: Oracle) -> Difference:
@@ -40,17 +43,18 @@ def minimise(script: Script, holds: Callable[[Script], bool]) -> Script:
 
 
 def without_needless_items(script: Script, index: int, holds: Callable[[Script], bool]) -> Script:
-    needed = 0
+    original, needed = script, 0
     while cuts := list(item_cuts(script[index]))[needed:]:
         if holds(candidate := [*script[:index], cuts[0], *script[index + 1 :]]):
             script = candidate
         else:
             needed += 1
-    return script
+    return script if script == original else without_needless_items(script, index, holds)
 
 
 def item_cuts(sql: str) -> Iterator[str]:
-    """The statement without one item of a bracketed list, for each item, outer lists first."""
+    """The statement without one optional clause, or without one item of a bracketed list, outer lists first."""
+    yield from (sql[: clause.start()] + sql[clause.end() :] for clause in OPTIONAL_CLAUSE.finditer(sql))
     open_lists: list[list[int]] = []
     closed_lists: list[list[int]] = []  # Where each list's brackets and commas are.
     for token in TOKEN.finditer(sql):
@@ -62,6 +66,6 @@ def item_cuts(sql: str) -> Iterator[str]:
         elif open_lists and sql[open_lists[-1][0]] + token[0] in ("()", "<>"):
             closed_lists.append([*open_lists.pop(), token.start()])
     for marks in sorted(closed_lists):
-        if len(marks) > 2:
+        if len(marks) > 2 and not sql[: marks[0]].upper().endswith("DECIMAL"):
             yield sql[: marks[0] + 1] + sql[marks[1] + 1 :].lstrip()
             yield from (sql[:comma] + sql[end:] for comma, end in pairwise(marks[1:]))

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from pyspark.sql import SparkSession
 
@@ -24,6 +25,9 @@ BEHAVIOUR = {
     "spark.sql.sources.default": "delta",
     "spark.sql.ansi.enabled": "true",
     "spark.sql.session.timeZone": "UTC",
+    # Delta sets these itself, but so late that the recorder would take them for a script's settings and undo them.
+    "spark.sql.parquet.fieldId.read.enabled": "true",
+    "spark.sql.parquet.fieldId.write.enabled": "true",
 }
 
 LOOPBACK_ONLY = {
@@ -65,6 +69,8 @@ def local_spark() -> Iterator[SparkSession]:
         }
         session = SparkSession.builder.config(map={**BEHAVIOUR, **LOOPBACK_ONLY, **SPEED, **placement}).getOrCreate()
         session.sparkContext.setLogLevel("OFF")
+        jvm: Any = session._jvm
+        jvm.System.setOut(jvm.System.err)  # Delta prints protocol upgrades, which would spoil a report.
         try:
             yield session
         finally:
