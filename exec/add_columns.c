@@ -37,11 +37,13 @@ static bool insert(plan *p, const data_type **schema, const addition *added)
     const data_type *holder = holder_in(a, *schema, added);
     list fields = list_copy(a, holder->fields);
     const ast_name *after = added->written->after;
-    if (!place_field(a, &fields, added->field, added->written, fields.count))
+    if (!place_field(a, &fields, added->field, added->written, fields.count)) {
+        p->missing_path = list_plus(a, added->holder, after->parts.items[0]);
         return fail_at(p->cx, after->node.span, "FIELD_NOT_FOUND", "there is no %s to put %s after",
                        path_text(a, after->parts), name_text(a, added->field->name)) ||
-               about(p->cx, path_text(a, list_plus(a, added->holder, after->parts.items[0]))) ||
+               about(p->cx, path_text(a, p->missing_path)) ||
                suggest_name(p, after->parts.items[0], type_field_names(a, holder));
+    }
     *schema = schema_with_fields(a, *schema, added->holder, fields);
     return true;
 }

@@ -203,7 +203,8 @@ static bool check_vacant(const creation *c)
     plan *p = c->plan;
     bool vacant, has_columns = c->definition.metadata.schema->fields.count;
     TRY(catalog_is_vacant(p->cx, p->session->catalog, c->entry->location, &vacant));
-    if (c->location && !has_columns && (!vacant || p->session->assumes)) {
+    if (c->location && !has_columns &&
+        (!vacant || session_cannot_see(p->session, c->entry->location))) {
         p->missing = MAKE(p->arena, catalog_entry, .location = c->entry->location);
         return fail(p->cx, "DELTA_CREATE_EXTERNAL_TABLE_WITHOUT_TXN_LOG",
                     "there is no Delta table at %s", c->entry->location);

@@ -1,22 +1,42 @@
 /* Checking scripts. */
+#include "exec/check/check.h"
+
 #include "exec/api/handle.h"
+#include "exec/rules/rules.h"
+
+typedef struct {
+    const deltaddl_check_options *options;
+    const deltaddl_report **report;
+} check_call;
+
+static bool is_rule(const char *name)
+{
+    return rule_named(name) != NULL;
+}
 
 static deltaddl_status check(deltaddl *db, context *cx, void *arguments)
 {
-    (void)arguments;
+    const check_call *call = arguments;
     api_begin(db);
-    return status_of(fail(cx, NOT_EXECUTABLE, "check is not built yet"));
+    if (call->options->version != DELTADDL_CHECK_OPTIONS_VERSION)
+        return status_of(fail(cx, "INVALID_OPTIONS", "the options have the unknown version %u",
+                              call->options->version));
+    check_request request = {
+        call->options, db->options.warehouse, db->session->dialect, &db->variables, all_rules,
+        is_rule};
+    return status_of(api_require_warehouse(db, cx) &&
+                     (*call->report = check_scripts(cx, &request)));
 }
 
 deltaddl_status deltaddl_check(deltaddl *db, const deltaddl_check_options *options,
                                const deltaddl_report **report)
 {
     *report = NULL;
-    return api_call(db, check, (void *)options);
+    return api_call(db, check, &(check_call){options, report});
 }
 
 const char *deltaddl_rule_summary(const char *code)
 {
-    (void)code;
-    return NULL;
+    const rule *r = rule_named(code);
+    return r ? r->summary : NULL;
 }

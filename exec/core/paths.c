@@ -67,6 +67,7 @@ bool resolve_path(plan *p, const data_type *schema, list path, span where, field
     *found = schema_find(a, schema, path);
     if (found->field)
         return true;
+    p->missing_path = path;
     const char *step = name_text(a, path.items[found->path.count]),
                *holder = path_text(a, found->path);
     if (!found->path.count)
@@ -82,4 +83,13 @@ bool resolve_path(plan *p, const data_type *schema, list path, span where, field
         report(p->cx, where, "INVALID_FIELD_NAME", "%s has the type %s, which has no field %s",
                holder, type_sql(a, found->parent), step);
     return suggest_path(p, schema, path, found) || about(p->cx, path_text(a, path));
+}
+
+bool snapshot_once_had(arena *a, const snapshot *s, list path)
+{
+    for (const snapshot *then = s; then && text_equal(then->metadata.id, s->metadata.id);
+         then = then->previous)
+        if (schema_find(a, then->metadata.schema, path).field)
+            return then != s;
+    return false;
 }

@@ -12,3 +12,5 @@ MUST_CHECK bool resolve_path(plan *p, const data_type *schema, list path, span w
 
 /* Suggests the name that is nearest to `misspelt`, or lists the first few. Always false. */
 bool suggest_name(plan *p, const char *misspelt, list names);
+/* Whether an earlier version that is held in memory had the field, which `s` lacks. */
+bool snapshot_once_had(arena *a, const snapshot *s, list path);

@@ -55,6 +55,7 @@ typedef struct {
     const struct relation *query; /* that the statement reads or defines, if it has one */
     list objects;                 /* all that planning looked up */
     const catalog_entry *missing; /* after a failure: what had to exist */
+    list missing_path;            /* after a failure: the field of the subject that had to exist */
     const object *broken_view;    /* after a failure: the innermost view that it lay in */
 } plan;
 

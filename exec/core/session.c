@@ -14,3 +14,8 @@ bool session_setting_is(const session *s, const char *key, const char *value)
     const char *set = map_get(&s->settings, key);
     return set && name_equal(set, value);
 }
+
+bool session_cannot_see(const session *s, const char *location)
+{
+    return s->mode == MODE_CHECK && (*location != '/' || *catalog_warehouse(s->catalog) != '/');
+}

@@ -28,3 +28,5 @@ typedef struct {
 session *session_new(arena *a, storage *s, const char *warehouse, session_mode mode,
                      sql_dialect dialect);
 bool session_setting_is(const session *s, const char *key, const char *value);
+/* Whether a check must take the location on trust, because it does not read that store. */
+bool session_cannot_see(const session *s, const char *location);

@@ -42,13 +42,8 @@ static bool was_removed(arena *a, const term *others, const char *name)
     list path;
     const object *table = term_origin(a, others, &path);
     TRY(table);
-    path = list_plus(a, list_head(path, path.count - 1), name);
-    const snapshot *now = table->snapshot;
-    for (const snapshot *s = now; s && text_equal(s->metadata.id, now->metadata.id);
-         s = s->previous)
-        if (schema_find(a, s->metadata.schema, path).field)
-            return s != now;
-    return false;
+    return snapshot_once_had(a, table->snapshot,
+                             list_plus(a, list_head(path, path.count - 1), name));
 }
 
 static const term *field_of_struct(plan *p, const term *holder, const data_type *type,

@@ -81,6 +81,7 @@ static bool refuse_change(plan *p, const object *table, list path, column_change
                            : "DELTA_CONSTRAINT_DEPENDENT_COLUMN_CHANGE",
            "cannot %s %s: %s uses it", verbs[change], path_text(a, path),
            rule_description(a, rule));
+    p->cx->error->subject = rule->name;
     if (rule->path.count && !rule->generates)
         return hint(p->cx, "An invariant goes only with its own column. Rebuild the table with "
                            "CREATE OR REPLACE TABLE.");

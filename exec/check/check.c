@@ -1,0 +1,173 @@
+#include "exec/check/check.h"
+
+#include "base/text.h"
+#include "exec/check/order.h"
+#include "exec/check/statement.h"
+
+typedef void statement_checker(checker *c, const piece *text);
+
+typedef struct {
+    checker checker;
+    context *outer;
+    arena *file_arena;
+    const map *variables;
+} check_run;
+
+/* Temporary views end with their file, since each file may be run in a session of its own. */
+static bool forget_temporary_views(checker *c)
+{
+    list views = catalog_list_temporary(c->cx->arena, c->session->catalog);
+    FOR_EACH (const catalog_entry, view, views)
+        TRY(catalog_put(c->cx, c->session->catalog,
+                        &(catalog_entry){view->name, OBJECT_NONE, .temporary = true}));
+    return true;
+}
+
+static bool check_file(check_run *run, const char *path, bool reported, statement_checker *check)
+{
+    checker *c = &run->checker;
+    arena_reset(run->file_arena);
+    TRY(c->script = script_read(&(context){run->file_arena, c->cx->error, c->cx->random}, path,
+                                run->variables));
+    c->file_number++;
+    splitter pieces = splitter_start(run->file_arena, c->script);
+    bool counts = reported && check == check_migration;
+    for (c->report.files += counts;;) {
+        arena_reset(c->cx->arena);
+        piece text = splitter_next(&pieces, c->cx->arena);
+        c->site = site_new(&c->findings, c->script, &text, reported);
+        if (text.kind == PIECE_END)
+            return forget_temporary_views(c);
+        c->report.statements += counts;
+        if (text.kind == PIECE_STATEMENT) {
+            check(c, &text);
+            continue;
+        }
+        c->report.unchecked += counts;
+        findings_add(&c->findings, place_here(c, text.span), DELTADDL_SEVERITY_NOTE, "SKIPPED_CELL",
+                     CONCAT(c->cx->arena, "not checked: a %", text.language, " cell"), NULL);
+    }
+}
+
+static bool find_all(context *cx, deltaddl_texts paths, list *files)
+{
+    for (size_t i = 0; i < paths.count; i++)
+        TRY(scripts_find(cx, paths.items[i], files));
+    return true;
+}
+
+static bool load_baseline(check_run *run, const char *path)
+{
+    checker *c = &run->checker;
+    TRY(check_file(run, path, false, check_migration));
+    FOR_EACH (const deltaddl_diagnostic, found, c->findings.all)
+        if (found->severity == DELTADDL_SEVERITY_ERROR)
+            return fail(run->outer, found->code, "the baseline fails at %s:%u: %s", path,
+                        found->line, found->message) ||
+                   hint(run->outer, "Make it with deltaddl dump.");
+    return true;
+}
+
+static bool load_views(check_run *run)
+{
+    checker *c = &run->checker;
+    list entries;
+    TRY(catalog_list_all(run->outer, c->session->catalog, &entries));
+    FOR_EACH (const catalog_entry, entry, entries)
+        if (entry->kind == OBJECT_VIEW)
+            map_put(&c->views, entry_label(c->arena, entry), MAKE(c->arena, known_view, entry));
+    return true;
+}
+
+static bool check_rule_names(context *cx, const check_request *request, deltaddl_texts names)
+{
+    list known = {0};
+    for (const rule *const *r = request->rules; *r; r++)
+        list_push(cx->arena, &known, (*r)->name);
+    for (size_t i = 0; i < names.count; i++)
+        if (!request->is_rule(names.items[i]))
+            return fail(cx, "INVALID_OPTIONS", "there is no rule %s", names.items[i]) ||
+                   hint(cx, "The rules are %s.", text_join(cx->arena, known, ", "));
+    return true;
+}
+
+/* Files other than the warehouse's own disk are never looked at, so no credentials are needed. */
+static storage *offline_storage(arena *a, bool with_disk)
+{
+    storage *s = storage_new(a);
+    storage_mount(s, "", &memory_store, memory_store_new(a));
+    if (with_disk)
+        storage_mount(s, "/", &local_store, NULL);
+    return s;
+}
+
+static bool start(check_run *run, const check_request *request)
+{
+    context *cx = run->outer;
+    arena *a = cx->arena, *sandbox = arena_child(a);
+    const deltaddl_check_options *options = request->options;
+    checker *c = &run->checker;
+    *c = (checker){MAKE(a, context, arena_child(a), cx->error, cx->random),
+                   a,
+                   .options = options,
+                   .rules = request->rules,
+                   .findings = {a, options, request->is_rule},
+                   .tables = {a},
+                   .views = {a},
+                   .departed = {a},
+                   .assumed = {a},
+                   .doubts = {a}};
+    c->session = session_new(sandbox, offline_storage(a, request->warehouse),
+                             request->warehouse ? request->warehouse : "memory:/warehouse",
+                             MODE_CHECK, request->dialect);
+    c->session->assumes = !request->warehouse && !options->baseline;
+    c->site = site_new(&c->findings, NULL, &(piece){0}, false);
+    TRY(check_rule_names(cx, request, options->allow) &&
+        check_rule_names(cx, request, options->deny) && (!request->warehouse || load_views(run)));
+    size_t count = 0;
+    while (c->rules[count])
+        count++;
+    c->rule_states = NEW_ARRAY(a, void *, count);
+    for (size_t i = 0; i < count; i++)
+        TRY(!c->rules[i]->start || c->rules[i]->start(c, &c->rule_states[i]));
+    return !options->baseline || load_baseline(run, options->baseline);
+}
+
+static void offer_views(checker *c)
+{
+    c->site = site_new(&c->findings, NULL, &(piece){0}, false);
+    MAP_EACH (slot, c->views) {
+        const known_view *view = slot->value;
+        plan p;
+        arena_reset(c->cx->arena);
+        if (check_view(c, view->entry, &p))
+            offer_usage(c, &(usage){CONCAT(c->cx->arena, "the view ", slot->key), view->place, &p});
+    }
+}
+
+const deltaddl_report *check_scripts(context *cx, const check_request *request)
+{
+    const deltaddl_check_options *options = request->options;
+    check_run run = {
+        .outer = cx, .file_arena = arena_child(cx->arena), .variables = request->variables};
+    checker *c = &run.checker;
+    list migrations = {0}, consumers = {0};
+    const char *since = options->since ? version_in(cx->arena, options->since) : NULL;
+    TRY(since || !options->since ||
+        fail(cx, "INVALID_OPTIONS", "'%s' is not a version, such as 12 or V1.2", options->since));
+    TRY(find_all(cx, options->paths, &migrations) && find_all(cx, options->consumers, &consumers) &&
+        start(&run, request));
+    list usual_namespace = c->session->namespace;
+
+    FOR_EACH (const script_file, file, migrations)
+        TRY(check_file(&run, file->path,
+                       !since || !file->version || version_compare(file->version, since) > 0,
+                       check_migration));
+    offer_views(c);
+    FOR_EACH (const script_file, file, consumers) {
+        c->session->namespace = usual_namespace;
+        TRY(check_file(&run, file->path, true, check_consumer));
+    }
+    findings_finish(&c->findings, &c->report);
+    return CLONE(cx->arena, &c->report);
+}

@@ -1,0 +1,151 @@
+#include "exec/check/events.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "catalog/delta/keep.h"
+#include "catalog/delta/mapping.h"
+#include "exec/core/types.h"
+
+typedef struct {
+    checker *checker;
+    review *review;
+    const char *(*identity)(const field *f);
+} comparison;
+
+static const char *logical_name(const field *f)
+{
+    return f->name;
+}
+
+static span span_naming(const ast_statement *s, list path)
+{
+    FOR_EACH (const ast_name, name, s->paths)
+        if (path_equal(name->parts, path))
+            return name->node.span;
+    FOR_EACH (const ast_column, column, s->columns)
+        if (path_equal(column->name->parts, path))
+            return column->name->node.span;
+    return (s->path ? s->path : s->table)->node.span;
+}
+
+static column_event *record(const comparison *k, change_kind kind, list holder, const field *f)
+{
+    checker *c = k->checker;
+    list path = list_plus(c->cx->arena, holder, f->name);
+    column_event *event = MAKE(c->arena, column_event, kind, texts_keep(c->arena, path),
+                               .from = type_keep(c->arena, f->type),
+                               .place = place_here(c, span_naming(k->review->statement, path)),
+                               .in_new_table = !k->review->has_users);
+    list_push(c->cx->arena, &k->review->events, event);
+    return event;
+}
+
+static void compare(const comparison *k, list holder, const data_type *before,
+                    const data_type *after);
+
+static void compare_field(const comparison *k, list holder, const field *old, const field *new)
+{
+    checker *c = k->checker;
+    if (!name_equal(old->name, new->name))
+        record(k, COLUMN_RENAMED, holder, old)->new_path =
+            texts_keep(c->arena, list_plus(c->cx->arena, holder, new->name));
+    if (old->type == new->type)
+        return;
+    if (type_is_container(old->type) && old->type->kind == new->type->kind)
+        compare(k, list_plus(c->cx->arena, holder, old->name), old->type, new->type);
+    else if (!type_equal(old->type, new->type))
+        record(k, COLUMN_RETYPED, holder, old)->to = type_keep(c->arena, new->type);
+}
+
+/* Most statements touch one field, so those that stay in place are passed over from both ends. */
+static void compare(const comparison *k, list holder, const data_type *before,
+                    const data_type *after)
+{
+    size_t start = 0, old_end = before->fields.count, new_end = after->fields.count;
+    while (start < MIN(old_end, new_end) && field_at(before, start) == field_at(after, start))
+        start++;
+    for (; start < MIN(old_end, new_end) &&
+           field_at(before, old_end - 1) == field_at(after, new_end - 1);
+         new_end--)
+        old_end--;
+    map unmatched = {k->checker->cx->arena, true};
+    for (size_t i = start; i < new_end; i++)
+        map_put(&unmatched, k->identity(field_at(after, i)), field_at(after, i));
+    for (size_t i = start; i < old_end; i++) {
+        const field *old = field_at(before, i), *new = map_get(&unmatched, k->identity(old));
+        if (new)
+            compare_field(k, holder, old, map_put(&unmatched, k->identity(old), NULL));
+        else if (!field_is_others(old) &&
+                 (k->review->statement->node.kind != AST_CREATE_TABLE || !type_is_open(after)))
+            record(k, COLUMN_DROPPED, holder, old);
+    }
+    MAP_EACH (entry, unmatched)
+        if (!field_is_others(entry->value))
+            record(k, COLUMN_ADDED, holder, entry->value);
+}
+
+/* Any later write that could reach the old rows counts as filling the column. */
+static void note_filled(const review *r)
+{
+    const ast_statement *s = r->statement;
+    bool rewrites = s->overwrite || s->node.kind == AST_MERGE || s->node.kind == AST_TRUNCATE ||
+                    s->node.kind == AST_CREATE_TABLE;
+    if (!rewrites && s->node.kind != AST_UPDATE)
+        return;
+    FOR_EACH (column_event, event, r->table->events) {
+        event->filled |= rewrites;
+        FOR_EACH (const ast_clause, assignment, s->assignments)
+            FOR_EACH (const char, part, assignment->path->parts)
+                event->filled |= name_equal(part, list_last(event->path));
+    }
+}
+
+void events_find(checker *c, review *r)
+{
+    const metadata *before = &r->before->metadata, *after = &r->after->metadata;
+    if (r->before->version != NO_VERSION && before->schema != after->schema) {
+        bool is_mapped = mapping_mode_of(before) != MAPPING_NONE &&
+                         mapping_mode_of(after) != MAPPING_NONE &&
+                         text_equal(before->id, after->id);
+        compare(&(comparison){c, r, is_mapped ? field_physical_name : logical_name}, (list){0},
+                before->schema, after->schema);
+        list_extend(c->arena, &r->table->events, r->events);
+    }
+    note_filled(r);
+}
+
+const column_event *event_removing(const table_facts *table, list path, const char *name)
+{
+    for (size_t i = table ? table->events.count : 0; i > 0; i--) {
+        const column_event *event = table->events.items[i - 1];
+        if ((event->kind == COLUMN_DROPPED || event->kind == COLUMN_RENAMED) &&
+            (name ? name_equal(list_last(event->path), name) : path_equal(event->path, path)))
+            return event;
+    }
+    return NULL;
+}
+
+const column_event *first_event(list events, unsigned kinds)
+{
+    FOR_EACH (const column_event, event, events)
+        if (kinds & 1U << event->kind)
+            return event;
+    return NULL;
+}
+
+const char *events_text(arena *a, list events, unsigned kinds)
+{
+    static const char *const verbs[] = {"adding ", "dropping ", "renaming ",
+                                        "changing the type of "};
+    buffer text = {.arena = a};
+    const column_event *last = NULL;
+    FOR_EACH (const column_event, event, events) {
+        if (!(kinds & 1U << event->kind))
+            continue;
+        buffer_add(&text, !last ? "" : last->kind == event->kind ? ", " : " and ");
+        buffer_add(&text, last && last->kind == event->kind ? "" : verbs[event->kind]);
+        buffer_add(&text, path_text(a, event->path));
+        last = event;
+    }
+    return buffer_text(&text);
+}

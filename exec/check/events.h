@@ -1,0 +1,16 @@
+/* What a statement did to a table's columns, found by comparing its schemas. */
+#pragma once
+
+#include "exec/check/checker.h"
+
+/* Fills in the review's events, and adds them to the table's facts. */
+void events_find(checker *c, review *r);
+/* The last drop or rename in the table that took away the name `name`, or all of `path`; or NULL.
+ */
+const column_event *event_removing(const table_facts *table, list path, const char *name);
+/* "dropping a and renaming b", for the events of the kinds in the mask. */
+const char *events_text(arena *a, list events, unsigned kinds);
+/* The first event of the kinds in the mask, or NULL. */
+const column_event *first_event(list events, unsigned kinds);
+
+#define EVENT(kind) (1U << COLUMN_##kind)
