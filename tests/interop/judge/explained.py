@@ -64,7 +64,13 @@ DELIBERATE = [
     ),
     Rule(
         "Spark cannot parse its own CHAR or VARCHAR type string if a nested name needs quotes",
-        spark=r"^(PARSE_SYNTAX_ERROR|INVALID_IDENTIFIER).*(== SQL == (struct|array|map)<|\(line 1, position \d+\) ==)",
+        spark=r"^(INVALID_IDENTIFIER|PARSE_SYNTAX_ERROR.*(== SQL == (struct|array|map)<|\(line 1, position \d+\) ==))",
+        script=NESTED_CHAR,
+    ),
+    Rule(
+        "a view over a nested CHAR is an internal error in Spark",
+        statement=r"^CREATE .*VIEW",
+        spark=r"^INTERNAL_ERROR.*exprId on unresolved object",
         script=NESTED_CHAR,
     ),
     Rule(
@@ -110,13 +116,13 @@ NEWER_RELEASE = [
         ours=r"^UNSUPPORTED_FEATURE.TABLE_OPERATION.*(generated|identity) column",
     ),
     Rule(
-        "a default on a column whose name needs quotes is an internal error",
-        statement=r"`[^,]* DEFAULT ",
+        "a BINARY column with DEFAULT NULL is an internal error",
+        statement=r"(?i)BINARY (COMMENT .* )?DEFAULT NULL",
         spark=r"^INTERNAL_ERROR",
     ),
     Rule(
         "a property's bad value has an error class",
-        statement=r"^ALTER TABLE",
+        statement=r"^ALTER TABLE .*SET TBLPROPERTIES",
         spark=r"^UNSUPPORTED_TABLE_CHANGE",
         ours=r"^[A-Z]",
     ),
