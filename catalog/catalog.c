@@ -5,7 +5,7 @@
 #include "catalog/delta/keep.h"
 
 /* No name holds a dot, so neither this folder nor an entry's file can clash with an object. */
-#define ENTRIES_FOLDER "_deltaddl.catalog"
+#define ENTRIES_FOLDER "_deltaddl.entries"
 
 struct catalog {
     arena *arena;
@@ -61,7 +61,8 @@ const char *catalog_usual_location(arena *a, const catalog *c, const catalog_ent
                           CONCAT(a, name, folder_suffixes[parts]));
 }
 
-static bool read_entry(context *cx, catalog *c, catalog_entry *entry)
+/* Reads the newest generation that is older than `limit`. */
+static bool read_entry(context *cx, catalog *c, catalog_entry *entry, int64_t limit)
 {
     arena *a = cx->arena;
     list files;
@@ -70,14 +71,19 @@ static bool read_entry(context *cx, catalog *c, catalog_entry *entry)
         size_t digits = strspn(file->name, "0123456789");
         int64_t generation;
         if (text_equal(file->name + digits, ".json") && digits < 18 &&
-            text_to_integer(text_slice(a, file->name, digits), &generation))
+            text_to_integer(text_slice(a, file->name, digits), &generation) && generation < limit)
             entry->generation = MAX(entry->generation, generation);
     }
     if (entry->generation == NO_GENERATION)
         return true;
     const char *file = entry_file(a, c, entry->name, entry->generation);
     buffer content = {.arena = a};
-    TRY(store_read(cx, c->storage, file, 0, 64 << 20, &content));
+    if (!store_read(cx, c->storage, file, 0, 64 << 20, &content)) {
+        /* Since the listing, it may have been retracted. */
+        int64_t missing = entry->generation;
+        entry->generation = NO_GENERATION;
+        return failed_with(cx, STORE_MISSING) && read_entry(cx, c, entry, missing);
+    }
     return entry_from_json(cx, json_parse(a, buffer_bytes(&content)), file, c->warehouse, entry);
 }
 
@@ -90,10 +96,11 @@ static bool holds_visible_table(context *cx, catalog *c, const catalog_entry *en
         *visible = log && log_newest(log) != NO_VERSION;
         return log;
     }
-    TRY(known = catalog_load(cx, c, location));
-    *visible =
-        known->version != NO_VERSION && !text_equal(known->metadata.id, entry->deleted_table);
-    return true;
+    /* A log that cannot be read is taken for what is left of the deleted table. */
+    known = catalog_load(cx, c, location);
+    *visible = known && known->version != NO_VERSION &&
+               !text_equal(known->metadata.id, entry->deleted_table);
+    return known || !failed_with(cx, "STORAGE_ERROR");
 }
 
 /* Looks in the folder where Spark would have put the object. */
@@ -152,7 +159,7 @@ const catalog_entry *catalog_find(context *cx, catalog *c, list name)
         list_push(a, &entry->name, text_lower(a, part));
     if (!is_storable(name))
         return entry;
-    TRY(read_entry(cx, c, entry));
+    TRY(read_entry(cx, c, entry, INT64_MAX));
 
     /* Spark's folders are in lower case, but other writers keep the name as it was given. */
     const char *spellings[] = {list_last(entry->name), list_last(name)};
@@ -287,6 +294,14 @@ bool catalog_put(context *cx, catalog *c, const catalog_entry *changed)
     buffer_add_char(&content, '\n');
     return store_create(cx, c->storage, entry_file(a, c, next.name, next.generation),
                         buffer_bytes(&content), DURABLE);
+}
+
+void catalog_retract(context *cx, catalog *c, const catalog_entry *changed)
+{
+    context quiet = {cx->arena, NEW(cx->arena, diagnostic), cx->random};
+    const char *file = entry_file(cx->arena, c, changed->name, changed->generation + 1);
+    if (!c->sandboxed && !changed->temporary && !store_delete(&quiet, c->storage, file))
+        report_hint(cx, "The statement was left half done. Delete %s.", file);
 }
 
 bool catalog_commit(context *cx, catalog *c, const commit *sealed)

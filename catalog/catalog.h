@@ -35,6 +35,8 @@ MUST_CHECK bool catalog_is_vacant(context *cx, catalog *c, const char *location,
 /* These two fail with STORE_TAKEN if what they build on has changed since it was read. */
 MUST_CHECK bool catalog_put(context *cx, catalog *c, const catalog_entry *changed);
 MUST_CHECK bool catalog_commit(context *cx, catalog *c, const commit *sealed);
+/* Takes back a catalog_put, after a later step of its statement has failed. */
+void catalog_retract(context *cx, catalog *c, const catalog_entry *changed);
 /* Deletes a managed table's folder. Follows no link, and spares other tables inside it. */
 MUST_CHECK bool catalog_delete_table(context *cx, catalog *c, const char *location);
 /* Deletes a schema's or a catalog's folder if nothing is left in it. */
