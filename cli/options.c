@@ -186,6 +186,7 @@ void options_parse(options *o, int argc, char **argv)
 {
     *o =
         (options){.library = {DELTADDL_OPTIONS_VERSION}, .check = {DELTADDL_CHECK_OPTIONS_VERSION}};
+    argv[0] = "deltaddl"; /* for getopt's messages */
     const char *format = NULL, *check_option = NULL;
     /* The leading dash hands over operands in their place, so options may follow them. */
     for (int option, index;

@@ -35,25 +35,45 @@ static const struct {
                 {".paths", deltaddl_droppable_paths},
                 {".help", help},
                 {".quit"},
-                {".exit"}};
+                {".exit"},
+                /* What a newcomer tries first. No statement starts like these. */
+                {"help", help},
+                {"quit"},
+                {"exit"}};
+
+enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
+
+/* The position of the command that starts `line`, or COMMAND_COUNT. */
+static size_t find_command(const char *line)
+{
+    size_t i = 0, length = strcspn(line, SPACE ";");
+    while (i < COMMAND_COUNT &&
+           (strlen(commands[i].name) != length || strncasecmp(line, commands[i].name, length) != 0))
+        i++;
+    return i;
+}
+
+static bool is_command(const char *entry)
+{
+    entry += strspn(entry, SPACE);
+    return *entry == '.' || find_command(entry) < COMMAND_COUNT;
+}
 
 /* False if the command ends the REPL. */
 static bool run_command(deltaddl *db, const options *o, char *line)
 {
     for (size_t end = strlen(line); end && strchr(SPACE ";", line[end - 1]); end--)
         line[end - 1] = '\0';
-    size_t length = strcspn(line, SPACE);
-    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
-        const char *text;
-        if (strlen(commands[i].name) != length || strncmp(line, commands[i].name, length) != 0)
-            continue;
-        if (commands[i].answer && commands[i].answer(db, line + length, &text) == DELTADDL_OK)
-            write_indented(stdout, text, 0);
-        else if (commands[i].answer)
-            print_failure(db, o, 0);
-        return commands[i].answer != NULL;
-    }
-    fputs("There is no such command. Try .help\n", stderr);
+    size_t i = find_command(line);
+    const char *text;
+    if (i == COMMAND_COUNT)
+        fputs("There is no such command. Try .help\n", stderr);
+    else if (!commands[i].answer)
+        return false;
+    else if (commands[i].answer(db, line + strlen(commands[i].name), &text) == DELTADDL_OK)
+        write_indented(stdout, text, 0);
+    else
+        print_failure(db, o, 0);
     return true;
 }
 
@@ -64,7 +84,7 @@ static bool run_entry(deltaddl *db, const options *o, editor *e, char *entry)
         return true;
     entry[strlen(entry) - (entry[strlen(entry) - 1] == '\n')] = '\0';
     editor_remember(e, entry);
-    if (*start == '.')
+    if (is_command(start))
         return run_command(db, o, start);
     if (deltaddl_load(db, "<input>", entry, strlen(entry)) == DELTADDL_OK)
         run_queued(db, o);
@@ -97,7 +117,7 @@ int repl(deltaddl *db, const options *o)
         entry = resized(entry, length + added + 1, 1);
         memcpy(entry + length, line, added + 1);
         length += added;
-        if (entry[strspn(entry, SPACE)] == '.' || deltaddl_is_complete(db, entry, length)) {
+        if (is_command(entry) || deltaddl_is_complete(db, entry, length)) {
             going = run_entry(db, o, e, entry);
             length = 0;
         }

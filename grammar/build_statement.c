@@ -85,7 +85,7 @@ void add_created_column(builder *b, ast_column *created)
 
 ast_clause *key(builder *b, const lexeme *first, const char *word, list columns, ast_clause *parent)
 {
-    addition(b, first->span, "a key");
+    addition(b, first->span, "primary and foreign keys");
     return clause(b, AST_KEY, first->span,
                   &(ast_clause){.word = word, .paths = columns, .references = parent});
 }

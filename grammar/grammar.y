@@ -448,8 +448,8 @@ object_action ::= tags.
 object_action ::= owner(X) TO ident(Y). { IS(SET_OWNER); S->name = value_of(b, Y); addition(b, X->span, "OWNER TO"); }
 owner(A) ::= OWNER(A).
 owner(A) ::= SET(A) OWNER.
-tags ::= SET TAGS(X) properties(L). { IS(SET_TAGS); S->properties = L; addition(b, X->span, "a tag"); }
-tags ::= UNSET TAGS(X) properties(L). { IS(UNSET_TAGS); S->properties = without_values(b, L); addition(b, X->span, "a tag"); }
+tags ::= SET TAGS(X) properties(L). { IS(SET_TAGS); S->properties = L; addition(b, X->span, "tags"); }
+tags ::= UNSET TAGS(X) properties(L). { IS(UNSET_TAGS); S->properties = without_values(b, L); addition(b, X->span, "tags"); }
 
 table_action ::= SET TBLPROPERTIES properties(L). { IS(SET_PROPERTIES); S->properties = with_values(b, L); }
 table_action ::= UNSET TBLPROPERTIES if_exists properties(L). { IS(UNSET_PROPERTIES); S->properties = without_values(b, L); }
@@ -461,9 +461,9 @@ table_action ::= DROP COLUMN|COLUMNS if_exists any_names(L). { IS(DROP_COLUMNS);
 table_action ::= RENAME COLUMN name(N) TO ident(X). { IS(RENAME_COLUMN); S->path = N; S->to = value_of(b, X); }
 table_action ::= ADD constraint(C). { IS(ADD_CONSTRAINT); S->constraint = C; }
 table_action ::= DROP CONSTRAINT if_exists ident(X) drop_behaviour. { IS(DROP_CONSTRAINT); S->name = value_of(b, X); }
-table_action ::= DROP PRIMARY(X) KEY if_exists drop_behaviour. { IS(DROP_KEY); S->word = "PRIMARY KEY"; addition(b, X->span, "a key"); }
+table_action ::= DROP PRIMARY(X) KEY if_exists drop_behaviour. { IS(DROP_KEY); S->word = "PRIMARY KEY"; addition(b, X->span, "primary and foreign keys"); }
 table_action ::= DROP FOREIGN(X) KEY if_exists names_in_parens(L). {
-    IS(DROP_KEY); S->word = "FOREIGN KEY"; S->paths = L; addition(b, X->span, "a key");
+    IS(DROP_KEY); S->word = "FOREIGN KEY"; S->paths = L; addition(b, X->span, "primary and foreign keys");
 }
 table_action ::= clustering(C). { IS(CLUSTER_BY); S->clustering = C; }
 table_action ::= DROP FEATURE ID|QUOTED|STRING(X) truncate_history. { IS(DROP_FEATURE); S->name = value_of(b, X); }

@@ -155,6 +155,9 @@ static const char *advice_for(arena *a, const char *text, const lexeme *first, c
         return "This is a typographic character. Type a plain quote or hyphen.";
     if (at->kind == TOKEN_CLOSE && before->kind == TOKEN_COMMA)
         return "Remove the comma before it.";
+    if (at->kind == TOKEN_DOT && before > first &&
+        ends_with_words(a, text, first, before - 1, "TO"))
+        return "Give only the last part of the new name: the field stays where it is.";
     if (at->kind == TOKEN_WORD && before->kind == TOKEN_EQUAL)
         return "Put the value in quotes.";
     if (at->kind != TOKEN_WORD)
@@ -177,9 +180,13 @@ void report_syntax_error(context *cx, const char *text, const lexeme *first, con
     bytes found = {text + at->span.start,
                    MIN(at->span.end - at->span.start, (size_t)LONGEST_QUOTED)};
     const char *expected = at == first ? "a statement" : alternatives_text(a, e.described);
+    const char *shown = at->kind == TOKEN_DOT ? "a dot"
+                        : at->kind == TOKEN_COMMA
+                            ? "a comma"
+                            : text_slice(a, found.data, utf8_valid_length(found));
     if (at->terminal)
-        report(cx, at->span, "PARSE_SYNTAX_ERROR", "syntax error at %.*s: expected %s",
-               (int)utf8_valid_length(found), found.data, expected);
+        report(cx, at->span, "PARSE_SYNTAX_ERROR", "syntax error at %s: expected %s", shown,
+               expected);
     else
         report(cx, at->span, "PARSE_SYNTAX_ERROR", "the statement ends too early: expected %s",
                expected);
