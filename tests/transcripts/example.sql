@@ -1,0 +1,3 @@
+-- $ deltaddl examples/drop_column.sql
+-- $ deltaddl examples/drop_column.sql | grep version
+-- $ LC_ALL=C ls . warehouse

@@ -1,0 +1,178 @@
+/* The REPL, through a pseudo-terminal. A test that waits for what never comes times out. */
+#include <poll.h>
+#include <pty.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tests/unit/warehouse.h"
+
+#define PROMPT "deltaddl> "
+#define MORE "     ...> "
+#define CTRL_C "\003"
+#define CTRL_D "\004"
+#define UP "\033[A"
+#define COLOUR "\033[1;31m"
+
+enum { MILLIS_UNTIL_HUNG = 30000 };
+
+static const char TABLES[] =
+    "CREATE SCHEMA sales; CREATE TABLE sales.orders (id INT);"
+    "CREATE TABLE nested (id INT NOT NULL, data ARRAY<STRUCT<alpha: INT, beta: INT>>, `名前` INT,"
+    "p INT) PARTITIONED BY (p)" MAPPED;
+
+static int terminal;
+static pid_t child;
+static buffer unread;
+
+/* What is printed up to and including `text`, without carriage returns. */
+static const char *await(const char *text)
+{
+    const char *found;
+    while (!(found = strstr(buffer_text(&unread), text))) {
+        char c = 0;
+        bool more = poll(&(struct pollfd){terminal, POLLIN}, 1, MILLIS_UNTIL_HUNG) == 1 &&
+                    read(terminal, &c, 1) == 1;
+        ck_assert_msg(more, "waited for \"%s\", and got: %s", text, unread.data);
+        buffer_append(&unread, &c, c != '\r');
+    }
+    const char *printed = unread.data;
+    unread = (buffer){.arena = a};
+    return printed;
+}
+
+static void type(const char *keys)
+{
+    ck_assert_int_eq(write(terminal, keys, strlen(keys)), (ssize_t)strlen(keys));
+}
+
+/* Keys that came before the editor takes the terminal would be read by the line discipline. */
+static const char *await_prompt(const char *prompt)
+{
+    const char *printed = await(prompt);
+    for (struct termios modes; tcgetattr(terminal, &modes) == 0 && modes.c_lflag & ICANON;)
+        usleep(1000);
+    return printed;
+}
+
+static const char *enter(const char *keys, const char *next_prompt)
+{
+    type(CONCAT(a, keys, "\n"));
+    return await_prompt(next_prompt);
+}
+
+static void start_repl(const char *no_colour)
+{
+    const char *environment[] = {"TERM=xterm", CONCAT(a, "NO_COLOR=", no_colour),
+                                 CONCAT(a, "DELTADDL_HISTORY=", in_warehouse("history")), NULL};
+    if ((child = forkpty(&terminal, NULL, NULL, &(struct winsize){50, 200})) == 0) {
+        execle(COMMAND, "deltaddl", "--warehouse", warehouse, NULL, environment);
+        _exit(EXIT_FAILURE);
+    }
+    unread = (buffer){.arena = a};
+    ASSERT_CONTAINS(await_prompt(PROMPT), warehouse);
+}
+
+static void leave_repl(const char *keys)
+{
+    int status;
+    type(keys);
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    ck_assert_int_eq(status, 0);
+    close(terminal);
+}
+
+TEST(a_statement_may_take_several_lines)
+{
+    start_warehouse("");
+    start_repl("1");
+    enter("CREATE TABLE t (", MORE);
+    enter("\ta INT COMMENT 'one;", MORE);
+    ASSERT_CONTAINS(enter("two');", PROMPT), "default.t: CREATE TABLE, version 0\n");
+    leave_repl(CTRL_D);
+    ck_assert_str_eq(rows_of("DESCRIBE t", 3), "a int one;\ntwo");
+}
+
+TEST(ctrl_c_abandons_the_statement_and_not_the_next)
+{
+    start_warehouse("");
+    start_repl("1");
+    enter("CREATE TABLE abandoned", MORE);
+    type("(a INT);");
+    await("(a INT);");
+    type(CTRL_C);
+    await_prompt(PROMPT);
+    enter("CREATE TABLE t (a INT); CREATE TABLE u (a INT);", PROMPT);
+    leave_repl(".quit\n");
+    ck_assert_str_eq(rows_of("SHOW TABLES", 2), "default t, default u");
+}
+
+TEST(history_keeps_whole_statements_for_the_next_time)
+{
+    start_warehouse("");
+    start_repl("1");
+    enter("CREATE OR REPLACE", MORE);
+    enter("TABLE t (a INT);", PROMPT);
+    ASSERT_CONTAINS(enter(UP, "version 1\n" PROMPT), "CREATE OR REPLACE TABLE");
+    leave_repl(CTRL_D);
+    start_repl("1");
+    enter(UP, "version 2\n" PROMPT);
+    leave_repl(CTRL_D);
+    ck_assert_int_eq(newest_version("t"), 2);
+}
+
+static const struct {
+    const char *keys, *answer;
+} answers[] = {
+    {"ALT\tTABLE nes\tDROP COLUMN da\t.e\tal\t;", "default.nested: DROP COLUMNS, version 1\n"},
+    {"alter table nested rena\tcolumn `名\tto n;", "default.nested: RENAME COLUMN, version 1\n"},
+    {"DROP TABLE sa\to\t;", "sales.orders: DROP TABLE\n"},
+    {"ALTER TABLE nested SET TBLPROP\t('delta.appendO\t' = 'true');", "SET TBLPROPERTIES, version"},
+    {".schema nes\t", "\nroot\n"
+                      " |-- id: integer (nullable = false)\n"
+                      " |-- data: array (nullable = true)\n"
+                      " |    |-- element: struct (containsNull = true)\n"
+                      " |    |    |-- alpha: integer (nullable = true)\n"
+                      " |    |    |-- beta: integer (nullable = true)\n"
+                      " |-- 名前: integer (nullable = true)\n"
+                      " |-- p: integer (nullable = true)\n" PROMPT},
+    {".paths nested;", "\nid\ndata\ndata.element.alpha\ndata.element.beta\n`名前`\n" PROMPT},
+    {".schema nseted", "Did you mean nested?"},
+    {".schema", "expected the name of a table"},
+    {".help", ".paths TABLE"},
+    {"help", ".paths TABLE"},
+    {".tables", "There is no such command"},
+    {"SHOW COLUMNS IN nested;", "| data     |\n| 名前     |\n"},
+};
+
+TEST_EACH(the_repl_answers, answers)
+{
+    start_warehouse(TABLES);
+    start_repl("1");
+    const char *printed = enter(answers[row].keys, "\n" PROMPT);
+    ASSERT_CONTAINS(printed, answers[row].answer);
+    leave_repl(CTRL_D);
+}
+
+TEST(tab_lists_the_candidates_when_there_are_several)
+{
+    start_warehouse(TABLES);
+    start_repl("1");
+    type("ALTER TABLE nested DROP COLUMN data.element.\t");
+    await("\ndata.element.alpha  data.element.beta\n");
+    enter("b\t;", "version 1\n" PROMPT);
+    leave_repl("exit\n");
+    ASSERT_CONTAINS(columns_of("nested"), "array<struct<alpha:int>>");
+}
+
+static const char *const no_colour_values[] = {"", "1"};
+
+TEST_EACH(errors_have_colour_unless_it_is_refused, no_colour_values)
+{
+    start_warehouse("");
+    start_repl(no_colour_values[row]);
+    const char *printed = enter("DROP TABLE t;", PROMPT);
+    ASSERT_CONTAINS(printed, "TABLE_OR_VIEW_NOT_FOUND");
+    ck_assert(*no_colour_values[row] ? !strchr(printed, '\033') : strstr(printed, COLOUR) != NULL);
+    leave_repl(CTRL_D);
+}

@@ -1,0 +1,106 @@
+/* Runs the files in tests/transcripts, whose README describes them. */
+#include <fcntl.h>
+#include <glob.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tests/unit/support.h"
+
+#define TRANSCRIPTS PROJECT "/tests/transcripts"
+#define COMMAND_MARK "-- $ "
+
+static glob_t transcripts;
+
+static int find_transcripts(void)
+{
+    if (glob(TRANSCRIPTS "/*.sql", 0, NULL, &transcripts) != 0)
+        abort();
+    return (int)transcripts.gl_pathc;
+}
+
+/* Standard output and error together, and then the exit status unless it is zero. */
+static const char *output_of(const char *command)
+{
+    int ends[2], status;
+    ck_assert_int_eq(pipe2(ends, O_CLOEXEC), 0);
+    pid_t child = fork();
+    if (child == 0) {
+        dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+        dup2(ends[1], STDOUT_FILENO);
+        dup2(ends[1], STDERR_FILENO);
+        execl("/bin/sh", "sh", "-c", command, NULL);
+        _exit(EXIT_FAILURE);
+    }
+    close(ends[1]);
+    buffer out = {.arena = a};
+    for (ssize_t got; (got = read(ends[0], buffer_reserve(&out, 4096), 4096)) > 0;)
+        out.length += (size_t)got;
+    close(ends[0]);
+    ck_assert(waitpid(child, &status, 0) == child && WIFEXITED(status));
+    if (WEXITSTATUS(status))
+        buffer_format(&out, "[exit status %d]\n", WEXITSTATUS(status));
+    return buffer_text(&out);
+}
+
+static const char *with_stable_words(const char *text)
+{
+    static const struct {
+        const char *pattern, *word;
+    } unstable[] = {
+        {"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "UUID"},
+        {"[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}:[0-9]{2}(\\.[0-9]+)?", "TIME"},
+        {"\\<[12][0-9]{12}\\>", "MILLIS"},
+        {"deltaddl[ /][0-9]+\\.[0-9]+\\.[0-9]+", "DELTADDL-VERSION"},
+    };
+    for (size_t i = 0; i < COUNT_OF(unstable); i++) {
+        regex_t pattern;
+        buffer out = {.arena = a};
+        ck_assert_int_eq(regcomp(&pattern, unstable[i].pattern, REG_EXTENDED), 0);
+        for (regmatch_t match; regexec(&pattern, text, 1, &match, 0) == 0; text += match.rm_eo)
+            buffer_format(&out, "%.*s%s", (int)match.rm_so, text, unstable[i].word);
+        regfree(&pattern);
+        text = CONCAT(a, buffer_text(&out), text);
+    }
+    return text;
+}
+
+static list commands_of(const char *name, const char *script)
+{
+    list commands = {0}, lines = text_split(a, script, '\n');
+    FOR_EACH (const char, line, lines)
+        if (text_after(line, COMMAND_MARK))
+            list_push(a, &commands, text_after(line, COMMAND_MARK));
+    return commands.count ? commands : list_of(a, CONCAT(a, "deltaddl --keep-going ", name));
+}
+
+/* Returns the folder as the command will see it, without links. */
+static const char *enter_scratch_folder(const char *script_path, const char *name)
+{
+    ck_assert_int_eq(chdir(temporary_folder()), 0);
+    ck_assert_int_eq(symlink(script_path, name) | symlink(TRANSCRIPTS "/inputs", "inputs") |
+                         symlink(PROJECT "/docs/examples", "examples"),
+                     0);
+    setenv("PATH", CONCAT(a, location_parent(a, COMMAND), ":", getenv("PATH")), true);
+    setenv("DELTADDL_WAREHOUSE", "warehouse", true);
+    return *arena_defer(a, free) = getcwd(NULL, 0);
+}
+
+TEST_TIMES(the_command_prints_what_is_expected, find_transcripts())
+{
+    const char *path = transcripts.gl_pathv[row], *name = strrchr(path, '/') + 1;
+    const char *expected = CONCAT(a, text_slice(a, path, strlen(path) - strlen("sql")), "out");
+    const char *folder = enter_scratch_folder(path, name);
+    list commands = commands_of(name, read_file(path).data);
+    buffer out = {.arena = a};
+    FOR_EACH (const char, command, commands)
+        buffer_format(&out, "%s$ %s\n%s", command_index ? "\n" : "", command,
+                      with_stable_words(replaced(output_of(command), folder, "FOLDER")));
+
+    const char *actual = location_child(a, folder, "actual.out");
+    write_file(getenv("REGENERATE") ? expected : actual, buffer_bytes(&out));
+    setenv("EXPECTED", expected, true);
+    ck_assert_msg(text_equal(buffer_text(&out), read_file(expected).data), "%s, in %s:\n%.3000s",
+                  name, actual, output_of("diff -u \"$EXPECTED\" actual.out"));
+}
