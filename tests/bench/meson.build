@@ -1,0 +1,2 @@
+executable('bare-commit', 'bare_commit.c')
+executable('stopwatch', 'stopwatch.c')
