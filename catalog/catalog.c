@@ -91,11 +91,8 @@ static bool holds_visible_table(context *cx, catalog *c, const catalog_entry *en
                                 const char *location, bool *visible)
 {
     const snapshot *known = map_get(&c->tables, location);
-    if (!known && !entry->deleted_table) {
-        const log_listing *log = log_list(cx, c->storage, location);
-        *visible = log && log_newest(log) != NO_VERSION;
-        return log;
-    }
+    if (!known && !entry->deleted_table)
+        return log_exists(cx, c->storage, location, visible);
     /* A log that cannot be read is taken for what is left of the deleted table. */
     known = catalog_load(cx, c, location);
     *visible = known && known->version != NO_VERSION &&

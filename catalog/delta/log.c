@@ -116,6 +116,18 @@ const log_listing *log_list(context *cx, storage *s, const char *table)
     return log;
 }
 
+bool log_exists(context *cx, storage *s, const char *table, bool *exists)
+{
+    arena *a = cx->arena;
+    file_info sign;
+    TRY(store_stat(cx, s, log_file(a, table, 0, ".json"), &sign));
+    TRY(sign.exists ||
+        store_stat(cx, s, location_child(a, log_folder(a, table), "_last_checkpoint"), &sign));
+    const log_listing *log = sign.exists ? NULL : log_list(cx, s, table);
+    *exists = sign.exists || (log && log->newest != NO_VERSION);
+    return sign.exists || log;
+}
+
 int64_t log_newest(const log_listing *log)
 {
     return log->newest;

@@ -17,6 +17,8 @@ typedef struct log_listing log_listing;
 const char *log_file(arena *a, const char *table, int64_t version, const char *suffix);
 const char *log_folder(arena *a, const char *table);
 
+/* Whether the folder holds a table. This seldom has to list the log, which can be long. */
+MUST_CHECK bool log_exists(context *cx, storage *s, const char *table, bool *exists);
 MUST_CHECK const log_listing *log_list(context *cx, storage *s, const char *table);
 /* NO_VERSION if the folder holds no table. */
 int64_t log_newest(const log_listing *log);

@@ -140,3 +140,21 @@ TEST(an_unknown_feature_is_refused_by_name)
     ASSERT_FAILS(snapshot_load(cx, stores, TABLE), "DELTA_UNSUPPORTED_FEATURES_FOR_READ");
     ASSERT_CONTAINS(cx->error->message, "novel");
 }
+
+static const struct {
+    const char *only_file;
+    bool is_table;
+} log_folders[] = {
+    {"00000000000000000000.json", true},
+    {"00000000000000000007.checkpoint.parquet", true},
+    {"_last_checkpoint", true},
+    {".00000000000000000000.json.tmp", false},
+};
+
+TEST_EACH(any_trace_of_a_version_makes_a_folder_a_table, log_folders)
+{
+    bool is_table;
+    write_file(CONCAT(a, TABLE "/_delta_log/", log_folders[row].only_file), bytes_of("{}"));
+    ASSERT_OK(log_exists(cx, stores, TABLE, &is_table));
+    ck_assert(is_table == log_folders[row].is_table);
+}
