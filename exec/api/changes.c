@@ -79,10 +79,14 @@ const char *changes_text(arena *a, const snapshot *before, const snapshot *after
         bool same = text_equal(was, is);
         bool added = !same && is && (!was || (map_get(&new_left, was) && !map_get(&old_left, is)));
         buffer_format(&out, "%c %s\n", same ? ' ' : added ? '+' : '-', added ? is : was);
-        if (!added)
-            map_put(&old_left, old.items[i++], NULL);
-        if (added || same)
-            map_put(&new_left, new.items[k++], NULL);
+        if (was && !added) {
+            map_put(&old_left, was, NULL);
+            i++;
+        }
+        if (is && (added || same)) {
+            map_put(&new_left, is, NULL);
+            k++;
+        }
         differs |= !same;
     }
     return differs ? buffer_text(&out) : NULL;
