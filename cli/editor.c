@@ -16,6 +16,7 @@ enum { HISTORY_SIZE = 1000, MOST_LISTED = 100, LISTING_WIDTH = 80 };
 
 struct editor {
     deltaddl *db;
+    completer *complete;
     EditLine *line;
     History *history;
     char *history_file;
@@ -69,7 +70,7 @@ static unsigned char replace_word(EditLine *line, const char *typed,
         return CC_REDISPLAY;
     }
     char *word = resized(NULL, length + 2, 1);
-    bool ends_word = found->count == 1 && !strchr(found->candidates[0], '.');
+    bool ends_word = found->count == 1 && !strchr(found->candidates[0] + 1, '.');
     snprintf(word, length + 2, "%.*s%s", (int)length, found->candidates[0], ends_word ? " " : "");
     CALL(el_deletestr)(line, (int)mbstowcs(NULL, typed, 0));
     CALL(el_insertstr)(line, word);
@@ -77,7 +78,7 @@ static unsigned char replace_word(EditLine *line, const char *typed,
     return CC_REFRESH;
 }
 
-static unsigned char complete(EditLine *line, int key)
+static unsigned char on_tab(EditLine *line, int key)
 {
     (void)key;
     const editor *e = editor_of(line);
@@ -86,16 +87,13 @@ static unsigned char complete(EditLine *line, int key)
     /* Pasted SQL is often indented with tabs. */
     if (strspn(info->buffer, " ") >= (size_t)length && *e->earlier)
         return CALL(el_insertstr)(line, "    ") == 0 ? CC_REFRESH : CC_ERROR;
-    /* A dot command takes a table, just as DESCRIBE does. */
-    int command = *info->buffer == '.' && !*e->earlier ? (int)strcspn(info->buffer, " ") : 0;
-    char *sql;
-    if (command > length || asprintf(&sql, "%s%.*s", command ? "DESCRIBE" : e->earlier,
-                                     length - command, info->buffer + command) < 0)
+    char *entry;
+    if (asprintf(&entry, "%s%.*s", e->earlier, length, info->buffer) < 0)
         return CC_ERROR;
-    const deltaddl_completions *found;
-    bool any = deltaddl_complete(e->db, sql, strlen(sql), &found) == DELTADDL_OK && found->count;
-    unsigned char outcome = any ? replace_word(line, sql + found->start, found) : CC_ERROR;
-    free(sql);
+    deltaddl_completions found = e->complete(e->db, entry);
+    unsigned char outcome =
+        found.count ? replace_word(line, entry + found.start, &found) : CC_ERROR;
+    free(entry);
     return outcome;
 }
 
@@ -109,7 +107,7 @@ static char *history_file(void)
                : NULL;
 }
 
-editor *editor_open(deltaddl *db)
+editor *editor_open(deltaddl *db, completer *complete)
 {
     if (!(libedit = dlopen(LIBEDIT, RTLD_NOW))) {
         fprintf(stderr, "deltaddl: the REPL needs libedit: %s\n", dlerror());
@@ -117,8 +115,8 @@ editor *editor_open(deltaddl *db)
     }
     setlocale(LC_CTYPE, "C.UTF-8");
     editor *e = resized(NULL, 1, sizeof *e);
-    *e = (editor){db, CALL(el_init)("deltaddl", stdin, stdout, stderr), CALL(history_init)(),
-                  history_file()};
+    *e = (editor){db, complete, CALL(el_init)("deltaddl", stdin, stdout, stderr),
+                  CALL(history_init)(), history_file()};
     HistEvent event;
     CALL(history)(e->history, &event, H_SETSIZE, HISTORY_SIZE);
     CALL(history)(e->history, &event, H_SETUNIQUE, 1);
@@ -129,7 +127,7 @@ editor *editor_open(deltaddl *db)
     CALL(el_set)(e->line, EL_SIGNAL, 1);
     CALL(el_set)(e->line, EL_PROMPT, prompt_of);
     CALL(el_set)(e->line, EL_HIST, CALL(history), e->history);
-    CALL(el_set)(e->line, EL_ADDFN, "complete", "Complete a word", complete);
+    CALL(el_set)(e->line, EL_ADDFN, "complete", "Complete a word", on_tab);
     CALL(el_set)(e->line, EL_BIND, "^I", "complete", NULL);
     CALL(el_set)(e->line, EL_BIND, "^R", "em-inc-search-prev", NULL);
     CALL(el_set)(e->line, EL_BIND, "^W", "ed-delete-prev-word", NULL);

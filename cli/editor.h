@@ -5,11 +5,13 @@
 
 typedef struct editor editor;
 
+/* What could continue `entry`, which is all that was typed before the cursor. */
+typedef deltaddl_completions completer(deltaddl *db, const char *entry);
+
 /* NULL, after saying why, if libedit cannot be loaded. */
-editor *editor_open(deltaddl *db);
+editor *editor_open(deltaddl *db, completer *complete);
 void editor_close(editor *e);
 
-/* A line with its line end; NULL at the end of input or after Ctrl-C. `earlier` is for completion.
- */
+/* A line with its line end; NULL after Ctrl-C or Ctrl-D. `earlier` is the entry so far. */
 const char *editor_read(editor *e, const char *prompt, const char *earlier);
 void editor_remember(editor *e, const char *entry);

@@ -27,10 +27,11 @@ static deltaddl_status help(deltaddl *db, const char *argument, const char **tex
     return DELTADDL_OK;
 }
 
+typedef deltaddl_status answerer(deltaddl *db, const char *argument, const char **text);
+
 static const struct {
     const char *name;
-    deltaddl_status (*answer)(deltaddl *db, const char *argument,
-                              const char **text); /* NULL leaves */
+    answerer *answer; /* NULL leaves */
 } commands[] = {{".schema", deltaddl_schema_tree},
                 {".paths", deltaddl_droppable_paths},
                 {".help", help},
@@ -39,7 +40,8 @@ static const struct {
                 /* What a newcomer tries first. No statement starts like these. */
                 {"help", help},
                 {"quit"},
-                {"exit"}};
+                {"exit"},
+                {"\\q"}};
 
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 
@@ -57,6 +59,36 @@ static bool is_command(const char *entry)
 {
     entry += strspn(entry, SPACE);
     return *entry == '.' || find_command(entry) < COMMAND_COUNT;
+}
+
+static deltaddl_completions commands_starting_with(const char *typed)
+{
+    static const char *names[COMMAND_COUNT];
+    deltaddl_completions found = {.candidates = names};
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        if (strncasecmp(commands[i].name, typed, strlen(typed)) == 0)
+            names[found.count++] = commands[i].name;
+    return found;
+}
+
+static deltaddl_completions complete(deltaddl *db, const char *entry)
+{
+    size_t command = *entry == '.' ? strcspn(entry, " ") : 0;
+    if (command && !entry[command])
+        return commands_starting_with(entry);
+    /* A dot command takes a table, just as DESCRIBE does. */
+    const char *stand_in = command ? "DESCRIBE" : "";
+    char *sql;
+    deltaddl_completions found = {0};
+    if (asprintf(&sql, "%s%s", stand_in, entry + command) < 0)
+        return found;
+    const deltaddl_completions *in_sql;
+    if (deltaddl_complete(db, sql, strlen(sql), &in_sql) == DELTADDL_OK) {
+        found = *in_sql;
+        found.start += command - strlen(stand_in);
+    }
+    free(sql);
+    return found;
 }
 
 /* False if the command ends the REPL. */
@@ -95,7 +127,7 @@ static bool run_entry(deltaddl *db, const options *o, editor *e, char *entry)
 
 int repl(deltaddl *db, const options *o)
 {
-    editor *e = editor_open(db);
+    editor *e = editor_open(db, complete);
     if (!e)
         return EXIT_USAGE;
     catch_interrupts();
@@ -109,7 +141,9 @@ int repl(deltaddl *db, const options *o)
         const char *line = editor_read(e, length ? "     ...> " : "deltaddl> ", entry);
         if (!line) {
             going = take_interrupt();
-            puts(going ? "^C" : "");
+            puts(going    ? "^C"
+                 : length ? "\nThe last statement was not run: it lacks its semicolon."
+                          : "");
             length = 0;
             continue;
         }

@@ -4,7 +4,9 @@
 #include "exec/api/handle.h"
 #include "exec/core/names.h"
 #include "exec/schema/dependents.h"
+#include "grammar/grammar.h"
 #include "grammar/keywords.h"
+#include "grammar/readings.h"
 
 #define BEFORE_TABLE                                                                               \
     "TABLE FROM INTO UPDATE JOIN VIEW DESCRIBE DESC DETAIL HISTORY EXTENDED RESTORE LIKE IN "      \
@@ -170,6 +172,27 @@ static list starting_with(arena *a, list names, const char *typed)
     return matches;
 }
 
+/* Where the grammar stands before `word`; NULL if it does not get that far. */
+static const dead_end *place_before(context *cx, const piece *p, const token *word)
+{
+    const char *text = text_slice(cx->arena, p->text, word->span.start);
+    piece before = piece_of_text(cx->arena, text + p->tokens->span.start);
+    lexeme *lexemes = lexemes_of_statement(cx, &before);
+    dead_end *place = NEW(cx->arena, dead_end);
+    TRY(lexemes && (reading_settle(cx->arena, lexemes, place) || !place->lexeme->terminal));
+    return place;
+}
+
+/* Those that fit at `place`, or all of them without one. They follow the case of `typed`. */
+static list keywords_at(arena *a, const dead_end *place, const char *typed)
+{
+    list words = {0};
+    for (const keyword *k = keywords; k < keywords + keyword_count; k++)
+        if (name_after(k->word, typed) && (!place || reading_could_take(a, place, k->terminal)))
+            list_push(a, &words, *typed >= 'a' ? text_lower(a, k->word) : k->word);
+    return words;
+}
+
 static list candidates_for(deltaddl *db, context *cx, const piece *p, const token *word,
                            const char *typed)
 {
@@ -177,7 +200,11 @@ static list candidates_for(deltaddl *db, context *cx, const piece *p, const toke
     if (name_after(typed, "delta.") && word > p->tokens &&
         !is_any_word(a, p, word - 1, BEFORE_TABLE))
         return starting_with(a, property_known_keys(a), typed);
-    list paths = path_names(db, cx, p, word), words = {0};
+    const dead_end *place = place_before(cx, p, word);
+    list fitting = place ? keywords_at(a, place, typed) : (list){0};
+    if (fitting.count && !reading_could_take(a, place, TK_QUOTED))
+        return fitting;
+    list paths = path_names(db, cx, p, word);
     bool wants_table =
         word > p->tokens && is_any_word(a, p, word - 1, paths.count ? "FROM JOIN" : BEFORE_TABLE);
     list names = starting_with(a, wants_table ? object_names(db, cx, typed) : paths, typed);
@@ -187,9 +214,10 @@ static list candidates_for(deltaddl *db, context *cx, const piece *p, const toke
                               is_any_word(a, p, word - 1, "COLUMN COLUMNS EXISTS AFTER")));
     if (names.count && wants_name)
         return names;
-    for (const keyword *k = keywords; k < keywords + keyword_count && *typed; k++)
-        list_push(a, &words, *typed >= 'a' ? text_lower(a, k->word) : k->word);
-    list_extend(a, &names, starting_with(a, words, typed));
+    /* Some words have a terminal only in their context, so the grammar cannot rule them out. */
+    if (*typed)
+        list_extend(a, &names,
+                    fitting.count || names.count ? fitting : keywords_at(a, NULL, typed));
     return names;
 }
 

@@ -128,14 +128,15 @@ static const struct {
     {"alter table nested rena\tcolumn `名\tto n;", "default.nested: RENAME COLUMN, version 1\n"},
     {"DROP TABLE sa\to\t;", "sales.orders: DROP TABLE\n"},
     {"ALTER TABLE nested SET TBLPROP\t('delta.appendO\t' = 'true');", "SET TBLPROPERTIES, version"},
-    {".schema nes\t", "\nroot\n"
-                      " |-- id: integer (nullable = false)\n"
-                      " |-- data: array (nullable = true)\n"
-                      " |    |-- element: struct (containsNull = true)\n"
-                      " |    |    |-- alpha: integer (nullable = true)\n"
-                      " |    |    |-- beta: integer (nullable = true)\n"
-                      " |-- 名前: integer (nullable = true)\n"
-                      " |-- p: integer (nullable = true)\n" PROMPT},
+    {"alter tab\tnested dr\tcol\t i\t;", "default.nested: DROP COLUMNS, version 1\n"},
+    {".sch\tnes\t", "\nroot\n"
+                    " |-- id: integer (nullable = false)\n"
+                    " |-- data: array (nullable = true)\n"
+                    " |    |-- element: struct (containsNull = true)\n"
+                    " |    |    |-- alpha: integer (nullable = true)\n"
+                    " |    |    |-- beta: integer (nullable = true)\n"
+                    " |-- 名前: integer (nullable = true)\n"
+                    " |-- p: integer (nullable = true)\n" PROMPT},
     {".paths nested;", "\nid\ndata\ndata.element.alpha\ndata.element.beta\n`名前`\n" PROMPT},
     {".schema nseted", "Did you mean nested?"},
     {".schema", "expected the name of a table"},
@@ -161,8 +162,22 @@ TEST(tab_lists_the_candidates_when_there_are_several)
     type("ALTER TABLE nested DROP COLUMN data.element.\t");
     await("\ndata.element.alpha  data.element.beta\n");
     enter("b\t;", "version 1\n" PROMPT);
+    type("ALTER TABLE nested RENAME COLUMN id \t");
+    await("TO ");
+    enter("n;", "version 2\n" PROMPT);
     leave_repl("exit\n");
     ASSERT_CONTAINS(columns_of("nested"), "array<struct<alpha:int>>");
+}
+
+TEST(leaving_says_that_an_unfinished_statement_was_not_run)
+{
+    start_warehouse("CREATE TABLE t (a INT)");
+    start_repl("1");
+    enter("DROP TABLE t", MORE);
+    type(CTRL_D);
+    await("was not run");
+    leave_repl("");
+    ck_assert_str_eq(rows_of("SHOW TABLES", 2), "default t");
 }
 
 static const char *const no_colour_values[] = {"", "1"};
