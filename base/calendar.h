@@ -4,7 +4,7 @@
 #include "base/arena.h"
 
 #define MICROS_PER_SECOND INT64_C(1000000)
-#define MICROS_PER_DAY (86400 * MICROS_PER_SECOND)
+#define MICROS_PER_DAY INT64_C(86400000000)
 
 int64_t clock_millis(void);
 

@@ -152,7 +152,9 @@ static bool withdraw(checker *c, const ast_statement *s)
             ? find_namespace(&p, s->table,
                              text_equal(s->object, "CATALOG") ? OBJECT_CATALOG : OBJECT_SCHEMA)
             : find_relation(&p, s->table, c->session->namespace, PERMANENT_ONLY);
-    const char *label = o ? entry_label(a, o->entry) : "";
+    if (!o)
+        return true;
+    const char *label = entry_label(a, o->entry);
     const assumption *made = map_get(&c->assumed, label);
     if (!made || o->entry->kind == OBJECT_NONE || (!creates && o->entry->kind == OBJECT_VIEW))
         return true;

@@ -52,14 +52,17 @@ static bytes slice(bytes text, int64_t start, int64_t end, bool in_bytes)
 
 static const char *find(bytes text, bytes wanted)
 {
-    return wanted.length ? memmem(text.data, text.length, wanted.data, wanted.length) : text.data;
+    if (!wanted.length)
+        return text.data;
+    return text.data ? memmem(text.data, text.length, wanted.data, wanted.length) : NULL;
 }
 
 /* The variant is what a byte counts for; zero counts characters. */
 static bool length(invocation *c)
 {
     int per_byte = c->term->function->variant;
-    return give_exact(c, length_of(argument(c, 0), per_byte || is_binary(c)) * MAX(per_byte, 1));
+    return give_exact(c, (int128)length_of(argument(c, 0), per_byte || is_binary(c)) *
+                             MAX(per_byte, 1));
 }
 
 static bool substring(invocation *c)

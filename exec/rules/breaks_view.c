@@ -82,7 +82,7 @@ static void look_again(checker *c, watch *w, watched_view *view, const review *r
     note_uses(c, w, view, &p);
     if (!r)
         return;
-    if (view->is_broken && !was_broken) {
+    if (known && view->is_broken && !was_broken) {
         view->breaking =
             check_warn(c, &breaks_view, place_of_cause(c, r, c->cx->error->subject),
                        CONCAT(c->cx->arena, "after this, ", c->cx->error->message),

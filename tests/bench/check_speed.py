@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 
 import sqlglot
@@ -139,7 +140,7 @@ def main() -> int:
 
     speedup, growth = parse.cpu / check.cpu, check_tenfold.cpu / check.cpu
     print(f"{TABLES * STATEMENTS_PER_TABLE} statements over {TABLES} tables;", end=" ")
-    print(f"{os.cpu_count()} cores, {platform.machine()}, sqlglot {sqlglot.__version__}")
+    print(f"{os.cpu_count()} cores, {platform.machine()}, sqlglot {metadata.version('sqlglot')}")
     print(f"sqlglot parses    {parse}")
     print(f"deltaddl checks   {check}")
     print(f"ten times as much {check_tenfold}")
