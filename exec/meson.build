@@ -20,6 +20,7 @@ sources += files(
   'views.c',
   'api/changes.c',
   'api/check.c',
+  'api/completion.c',
   'api/dump.c',
   'api/editing.c',
   'api/handle.c',

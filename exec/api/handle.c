@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/text.h"
+#include "exec/core/names.h"
 #include "exec/core/scripts.h"
 
 #define MEMORY_WAREHOUSE "memory:/warehouse"
@@ -67,6 +69,15 @@ bool api_require_warehouse(const deltaddl *db, context *cx)
         store_stat(cx, catalog_storage(db->session->catalog), db->options.warehouse, &folder));
     return folder.is_folder ||
            fail(cx, "WAREHOUSE_NOT_FOUND", "there is no folder %s", db->options.warehouse);
+}
+
+const object *api_open_table(deltaddl *db, context *cx, const char *name)
+{
+    list paths;
+    TRY((paths_parse(cx->arena, name, &paths) && paths.count == 1) ||
+        fail(cx, "PARSE_SYNTAX_ERROR", "expected the name of a table"));
+    db->plan = (plan){cx, cx->arena, db->session};
+    return open_table(&db->plan, MAKE(cx->arena, ast_name, .parts = *(const list *)paths.items[0]));
 }
 
 static const char *absolute_warehouse(context *cx, arena *a, const char *given)

@@ -39,6 +39,8 @@ deltaddl_status api_call(deltaddl *db, api_body *body, void *arguments);
 void api_begin(deltaddl *db);
 /* For work that only reads, where a missing warehouse can only be a mistake. */
 MUST_CHECK bool api_require_warehouse(const deltaddl *db, context *cx);
+/* `name` is written as in SQL. This starts the handle's plan anew. */
+MUST_CHECK const object *api_open_table(deltaddl *db, context *cx, const char *name);
 void api_note(deltaddl *db, const diagnostic *note, deltaddl_severity severity);
 
 static inline deltaddl_status status_of(bool success)

@@ -42,6 +42,14 @@ static const char *const foreign_types[][2] = {
 static const char *const incomplete_types[][2] = {
     {"ARRAY", "ARRAY<INT>"}, {"MAP", "MAP<STRING, INT>"}, {"STRUCT", "STRUCT<name: STRING>"}};
 
+list type_names(arena *a)
+{
+    list names = {0};
+    for (size_t i = 0; i < COUNT_OF(named_types); i++)
+        list_extend(a, &names, text_split(a, named_types[i].names, ' '));
+    return names;
+}
+
 static bool refuse_type(plan *p, const ast_type *written)
 {
     arena *a = p->arena;
@@ -56,9 +64,7 @@ static bool refuse_type(plan *p, const ast_type *written)
     for (size_t i = 0; i < COUNT_OF(foreign_types); i++)
         if (name_among(written->name, foreign_types[i][0]))
             return hint(p->cx, "Use %s.", foreign_types[i][1]);
-    list names = {0};
-    for (size_t i = 0; i < COUNT_OF(named_types); i++)
-        list_extend(a, &names, text_split(a, named_types[i].names, ' '));
+    list names = type_names(a);
     const char *nearest =
         text_listed(names, written->name) ? written->name : text_nearest(written->name, names);
     return nearest && hint(p->cx, "Did you mean %s?", nearest);

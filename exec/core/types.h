@@ -8,6 +8,9 @@ MUST_CHECK const data_type *type_from_ast(plan *p, const ast_type *written);
 MUST_CHECK field *field_from_ast(plan *p, const ast_column *written);
 MUST_CHECK const data_type *struct_from_ast(plan *p, list columns);
 
+/* The words that name a type by themselves, in capitals. */
+list type_names(arena *a);
+
 /* In a form that type_from_ast reads back. */
 const char *type_sql(arena *a, const data_type *type);
 

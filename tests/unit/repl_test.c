@@ -129,6 +129,9 @@ static const struct {
     {"DROP TABLE sa\to\t;", "sales.orders: DROP TABLE\n"},
     {"ALTER TABLE nested SET TBLPROP\t('delta.appendO\t' = 'true');", "SET TBLPROPERTIES, version"},
     {"alter tab\tnested dr\tcol\t i\t;", "default.nested: DROP COLUMNS, version 1\n"},
+    {"ALTER TABLE nested ADD COLUMN n bigi\t;", "default.nested: ADD COLUMNS, version 1\n"},
+    {"ALTER TABLE nested SET TBLPROPERTIES (a = 1, d\tappendO\t = 1);", "delta.appendOnly"},
+    {"DROP SCHEMA s\tCASC\t;", "sales: DROP SCHEMA"},
     {".sch\tnes\t", "\nroot\n"
                     " |-- id: integer (nullable = false)\n"
                     " |-- data: array (nullable = true)\n"
