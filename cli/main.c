@@ -1,5 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/repl.h"
@@ -9,7 +10,28 @@
 
 static int refuse_input(const deltaddl *db, const options *o)
 {
-    print_failure(db, o, 0);
+    print_failure(deltaddl_error(db), o, 0);
+    return EXIT_USAGE;
+}
+
+/* What an operand that is not a script may have been meant as; NULL if there is no telling. */
+static const char *advice_on(const char *operand)
+{
+    struct stat status;
+    if (stat(operand, &status) == 0)
+        return S_ISDIR(status.st_mode)
+                   ? "Name the scripts in it. A folder of tables is given with --warehouse."
+                   : NULL;
+    if (strchr(operand, ' ') && !strcasestr(operand, ".sql"))
+        return "To run SQL, pass it with -c.";
+    return strpbrk(operand, "./") ? NULL : "Nor is it a command. See deltaddl --help.";
+}
+
+static int refuse_file(const deltaddl *db, const options *o, const char *path)
+{
+    deltaddl_diagnostic error = *deltaddl_error(db);
+    error.hint = error.hint ? error.hint : advice_on(path);
+    print_failure(&error, o, 0);
     return EXIT_USAGE;
 }
 
@@ -36,7 +58,7 @@ static int run(deltaddl *db, const options *o)
     }
     for (size_t i = 0; i < files.count; i++)
         if (deltaddl_load_file(db, files.items[i]) != DELTADDL_OK)
-            return refuse_input(db, o);
+            return refuse_file(db, o, files.items[i]);
     for (size_t i = 0; i < texts.count; i++)
         if (deltaddl_load(db, "<command>", texts.items[i], strlen(texts.items[i])) != DELTADDL_OK)
             return refuse_input(db, o);

@@ -105,7 +105,7 @@ static bool run_command(deltaddl *db, const options *o, char *line)
     else if (commands[i].answer(db, line + strlen(commands[i].name), &text) == DELTADDL_OK)
         write_indented(stdout, text, 0);
     else
-        print_failure(db, o, 0);
+        print_failure(deltaddl_error(db), o, 0);
     return true;
 }
 
@@ -121,7 +121,7 @@ static bool run_entry(deltaddl *db, const options *o, editor *e, char *entry)
     if (deltaddl_load(db, "<input>", entry, strlen(entry)) == DELTADDL_OK)
         run_queued(db, o);
     else
-        print_failure(db, o, 0);
+        print_failure(deltaddl_error(db), o, 0);
     return true;
 }
 

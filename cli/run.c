@@ -67,13 +67,13 @@ void show_note(void *host, const deltaddl_diagnostic *note)
     fflush(stderr);
 }
 
-void print_failure(const deltaddl *db, const options *o, unsigned line)
+void print_failure(const deltaddl_diagnostic *error, const options *o, unsigned line)
 {
     /* The output of parse is JSON in every format. */
     if (o->format == FORMAT_JSON || (o->command == COMMAND_PARSE && line))
-        print_json_error(line, deltaddl_error(db));
+        print_json_error(line, error);
     if (o->format != FORMAT_JSON || !line)
-        show_note(NULL, deltaddl_error(db));
+        show_note(NULL, error);
 }
 
 static deltaddl_status run_one(deltaddl *db, const options *o)
@@ -88,7 +88,7 @@ static deltaddl_status run_one(deltaddl *db, const options *o)
         status = DELTADDL_ERROR;
     clear_progress();
     if (status == DELTADDL_ERROR)
-        print_failure(db, o, result->line);
+        print_failure(deltaddl_error(db), o, result->line);
     /* A commit must be on record even if the next statement is killed. */
     if (o->command != COMMAND_PARSE)
         fflush(stdout);

@@ -5,8 +5,8 @@
 
 /* False if a statement failed. */
 bool run_queued(deltaddl *db, const options *o);
-/* Prints deltaddl_error, as JSON if that is the format. `line` may be zero. */
-void print_failure(const deltaddl *db, const options *o, unsigned line);
+/* Prints it as JSON if that is the format. `line` may be zero. */
+void print_failure(const deltaddl_diagnostic *error, const options *o, unsigned line);
 
 /* The library's callbacks. */
 void show_note(void *host, const deltaddl_diagnostic *note);

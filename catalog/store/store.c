@@ -31,7 +31,8 @@ static const mount *mount_for(context *cx, const storage *s, const char *locatio
     FOR_EACH (const mount, m, s->mounts)
         if (text_after(location, m->prefix))
             return m;
-    return NULL_AFTER(fail(cx, "NOT_EXECUTABLE_HERE", "there is no store for %s", location) ||
+    return NULL_AFTER(fail(cx, "NOT_EXECUTABLE_HERE", "there is no store for %.*s: locations",
+                           (int)strcspn(location, ":"), location) ||
                       hint(cx, "Tables must lie on a local or mounted file system."));
 }
 

@@ -5,6 +5,9 @@
 -- $ deltaddl --format json missing.sql
 -- $ deltaddl dump --warehouse untouched
 -- $ deltaddl inputs
+-- $ deltaddl 'SHOW TABLES'
+-- $ deltaddl chek inputs
+-- $ deltaddl --warehouse other://place -c 'SHOW TABLES'
 -- $ deltaddl --dryrun
 -- $ deltaddl --format yaml
 -- $ deltaddl --var name
