@@ -21,6 +21,7 @@ libraries = [
   dependency('libutf8proc'),
   dependency('dl'),
   meson.get_compiler('c').find_library('m'),
+  meson.get_compiler('c').find_library('roaring'),
 ]
 
 # These are loaded on first use, so only their headers are needed here.

@@ -166,3 +166,11 @@ bool arena_owns(const arena *a, const void *pointer)
             return true;
     return false;
 }
+
+size_t arena_size(const arena *a)
+{
+    size_t size = 0;
+    for (const block *b = a->blocks; b; b = b->older)
+        size += b->size;
+    return size;
+}

@@ -40,3 +40,5 @@ void **arena_defer(arena *a, void (*release)(void *resource));
 
 /* Whether `pointer` came from `a` itself, not from a child. */
 bool arena_owns(const arena *a, const void *pointer);
+/* The bytes that `a` itself has taken from the system. */
+size_t arena_size(const arena *a);

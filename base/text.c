@@ -29,6 +29,19 @@ char *text_from_bytes(arena *a, bytes utf8)
     return buffer_text(&text);
 }
 
+bytes text_to_bytes(arena *a, const char *text)
+{
+    buffer out = {.arena = a};
+    for (const char *zero; (zero = strstr(text, TEXT_NUL)); text = zero + strlen(TEXT_NUL)) {
+        buffer_append(&out, text, (size_t)(zero - text));
+        buffer_add_char(&out, '\0');
+    }
+    if (!out.length)
+        return (bytes){text, strlen(text)};
+    buffer_add(&out, text);
+    return buffer_bytes(&out);
+}
+
 char *text_format(arena *a, const char *format, ...)
 {
     buffer text = {.arena = a};

@@ -16,6 +16,8 @@ char *text_slice(arena *a, const char *start, size_t length);
 char *text_copy(arena *a, const char *text);
 /* Text from valid UTF-8 that may hold zero bytes. */
 char *text_from_bytes(arena *a, bytes utf8);
+/* The reverse. The result may share memory with `text`. */
+bytes text_to_bytes(arena *a, const char *text);
 char *text_format(arena *a, const char *format, ...) PRINTF_LIKE(2);
 char *text_from_integer(arena *a, int64_t number);
 char *text_join(arena *a, list texts, const char *separator);

@@ -6,9 +6,8 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "catalog/parquet/format.h"
 #include "catalog/parquet/input.h"
-
-enum { UNCOMPRESSED, SNAPPY, GZIP, LZO, BROTLI, LZ4_HADOOP, ZSTD, LZ4_RAW };
 
 #define CALL(index, function) ((__typeof__(function) *)loaded[index])
 
@@ -45,14 +44,6 @@ static bool from_lz4(const dynamic_function *loaded, bytes in, char *out, size_t
     return CALL(0, LZ4_decompress_safe)(in.data, out, (int)in.length, (int)size) == (int)size;
 }
 
-static bool take_big_endian(bytes *in, size_t *value)
-{
-    uint64_t swapped;
-    TRY(take_fixed(in, 4, &swapped));
-    *value = __builtin_bswap32((uint32_t)swapped);
-    return true;
-}
-
 /* Hadoop frames a block with its full size, and each of its pieces with their stored size. */
 static bool from_hadoop_frames(const dynamic_function *loaded, bytes in, char *out, size_t size)
 {
@@ -80,16 +71,16 @@ static const struct {
     const char *functions[3];
     bool (*run)(const dynamic_function *loaded, bytes in, char *out, size_t size);
 } codecs[] = {
-    [SNAPPY] = {"libsnappy.so.1", {"snappy_uncompress"}, from_snappy},
-    [GZIP] = {"libz.so.1", {"inflateInit2_", "inflate", "inflateEnd"}, from_gzip},
-    [LZ4_HADOOP] = {"liblz4.so.1", {"LZ4_decompress_safe"}, from_legacy_lz4},
-    [ZSTD] = {"libzstd.so.1", {"ZSTD_decompress"}, from_zstd},
-    [LZ4_RAW] = {"liblz4.so.1", {"LZ4_decompress_safe"}, from_lz4},
+    [CODEC_SNAPPY] = {"libsnappy.so.1", {"snappy_uncompress"}, from_snappy},
+    [CODEC_GZIP] = {"libz.so.1", {"inflateInit2_", "inflate", "inflateEnd"}, from_gzip},
+    [CODEC_LZ4_HADOOP] = {"liblz4.so.1", {"LZ4_decompress_safe"}, from_legacy_lz4},
+    [CODEC_ZSTD] = {"libzstd.so.1", {"ZSTD_decompress"}, from_zstd},
+    [CODEC_LZ4_RAW] = {"liblz4.so.1", {"LZ4_decompress_safe"}, from_lz4},
 };
 
 bool decompress(context *cx, const parquet_file *file, decompressor *d, bytes *page, size_t size)
 {
-    if (d->codec == UNCOMPRESSED || (size == 0 && page->length == 0))
+    if (d->codec == CODEC_NONE || (size == 0 && page->length == 0))
         return true;
     if (d->codec < 0 || d->codec >= (int64_t)COUNT_OF(codecs) || !codecs[d->codec].run)
         return parquet_damaged(cx, file, "its compression is not snappy, zstd, gzip or lz4");
@@ -101,5 +92,51 @@ bool decompress(context *cx, const parquet_file *file, decompressor *d, bytes *p
     if (!codecs[d->codec].run(d->functions, *page, content, size))
         return parquet_damaged(cx, file, "a page does not decompress");
     *page = (bytes){content, size};
+    return true;
+}
+
+struct compressor {
+    __typeof__(ZSTD_compressCCtx) *run;
+    __typeof__(ZSTD_freeCCtx) *release;
+    ZSTD_CCtx *state;
+    buffer page;
+};
+
+static void release_compressor(void *resource)
+{
+    const compressor *c = resource;
+    c->release(c->state);
+}
+
+compressor *compressor_new(context *cx)
+{
+    const char *library = codecs[CODEC_ZSTD].library;
+    __typeof__(ZSTD_createCCtx) *create = DYNAMIC(cx, library, ZSTD_createCCtx);
+    compressor *c = MAKE(cx->arena, compressor, DYNAMIC(cx, library, ZSTD_compressCCtx),
+                         DYNAMIC(cx, library, ZSTD_freeCCtx), .page.arena = cx->arena);
+    TRY(create && c->run && c->release);
+    *arena_defer(cx->arena, release_compressor) = c;
+    if (!(c->state = create()))
+        arena_exhausted(cx->arena);
+    return c;
+}
+
+bytes compress_page(compressor *c, bytes page)
+{
+    enum { FAST_LEVEL = 1 };
+    size_t room = ZSTD_COMPRESSBOUND(page.length);
+    char *out = buffer_reserve(&c->page, room);
+    size_t made = c->run(c->state, out, room, page.data, page.length, FAST_LEVEL);
+    /* With this much room, zstd fails only for lack of memory. */
+    if (made > room)
+        arena_exhausted(c->page.arena);
+    return (bytes){out, made};
+}
+
+bool checksum_of(context *cx, bytes content, uint32_t *checksum)
+{
+    __typeof__(crc32_z) *compute = DYNAMIC(cx, codecs[CODEC_GZIP].library, crc32_z);
+    TRY(compute);
+    *checksum = (uint32_t)compute(0, (const Bytef *)content.data, content.length);
     return true;
 }

@@ -1,21 +1,9 @@
 #include "catalog/parquet/column.h"
 
+#include "catalog/parquet/format.h"
 #include "catalog/parquet/input.h"
 
 enum { READ_SIZE = 256 << 10, HEADER_LIMIT = 16 << 20, PAGE_LIMIT = 512 << 20 };
-
-/* Numbers and field ids, from parquet.thrift. */
-enum { DATA_PAGE = 0, DICTIONARY_PAGE = 2, DATA_PAGE_V2 = 3 };
-enum {
-    PAGE_TYPE = 1,
-    PAGE_SIZE,
-    PAGE_STORED_SIZE,
-    PAGE_DATA_HEADER = 5,
-    PAGE_DICTIONARY_HEADER = 7,
-    PAGE_V2_HEADER,
-};
-enum { HEADER_VALUE_COUNT = 1, V1_ENCODING, V1_DEFINITION_ENCODING, V1_REPETITION_ENCODING };
-enum { V2_ENCODING = 4, V2_DEFINITION_SIZE, V2_REPETITION_SIZE, V2_IS_COMPRESSED };
 
 parquet_column *column_open(context *cx, const parquet_file *file, const parquet_row_group *group,
                             const parquet_node *leaf)
@@ -40,8 +28,7 @@ static bool widen_window(parquet_column *c, size_t size)
     if (kept)
         memmove(c->storage.data, c->window.data, kept);
     c->storage.length = kept;
-    TRY(store_read(&c->cx, c->file->storage, c->file->location, c->unread.offset, wanted,
-                   &c->storage));
+    TRY(parquet_read(&c->cx, c->file, c->unread.offset, wanted, &c->storage));
     c->unread.offset += (int64_t)wanted;
     c->unread.size -= (int64_t)wanted;
     c->window = buffer_bytes(&c->storage);
@@ -138,6 +125,12 @@ static bool next_page(parquet_column *c)
     bytes page;
     TRY(widen_window(c, stored));
     TRY(take_bytes(&c->window, stored, &page) || damaged(c, "a page is cut short"));
+    const thrift *expected = thrift_field(header, PAGE_CHECKSUM);
+    uint32_t checksum;
+    if (expected)
+        TRY(checksum_of(&c->page_cx, page, &checksum) &&
+            (checksum == (uint32_t)expected->integer ||
+             damaged(c, "a page does not match its checksum")));
 
     switch (thrift_integer(header, PAGE_TYPE, -1)) {
     case DICTIONARY_PAGE:
@@ -169,23 +162,35 @@ bool column_peek(parquet_column *c)
            damaged(c, "a level is deeper than its column");
 }
 
-static void consume(parquet_column *c, uint64_t entries)
+/* Uses up the next entry, and those with the same levels that follow it in its run. */
+static int64_t take_alike(parquet_column *c, int64_t most)
 {
-    c->repetitions.repeats -= entries;
-    c->definitions.repeats -= entries;
-    c->left_in_page -= (int64_t)entries;
+    uint64_t count = MIN(c->repetitions.repeats, c->definitions.repeats);
+    count = MIN(count, (uint64_t)MIN(c->left_in_page, most));
+    c->repetitions.repeats -= count;
+    c->definitions.repeats -= count;
+    c->left_in_page -= (int64_t)count;
+    return (int64_t)count;
 }
 
 bool column_take(parquet_column *c, parquet_value *value)
 {
+    int64_t count;
+    return column_take_run(c, 1, value, &count);
+}
+
+bool column_take_run(parquet_column *c, int64_t most, parquet_value *values, int64_t *count)
+{
     TRY(column_peek(c) && (!c->at_end || damaged(c, "a column has too few values")));
-    consume(c, 1);
+    *count = take_alike(c, most);
     if (c->definition < c->leaf->definition_level)
         return true;
     if (!c->values.next && !values_start(&c->values, c->page_cx.arena, c->leaf, c->encoding,
                                          c->encoded_values, c->dictionary))
         return damaged(c, "a page's encoding is malformed or unknown");
-    return c->values.next(&c->values, value) || damaged(c, "a page has too few values");
+    for (int64_t i = 0; i < *count; i++)
+        TRY(c->values.next(&c->values, &values[i]) || damaged(c, "a page has too few values"));
+    return true;
 }
 
 bool column_skip_null_rows(parquet_column *c, int64_t most, int64_t *skipped)
@@ -194,10 +199,7 @@ bool column_skip_null_rows(parquet_column *c, int64_t most, int64_t *skipped)
         TRY(column_peek(c));
         if (c->at_end || c->definition > 0 || c->repetition > 0)
             break;
-        uint64_t run = MIN(c->repetitions.repeats, c->definitions.repeats);
-        run = MIN(run, (uint64_t)MIN(c->left_in_page, most - *skipped));
-        consume(c, run);
-        *skipped += (int64_t)run;
+        *skipped += take_alike(c, most - *skipped);
     }
     return true;
 }

@@ -33,6 +33,9 @@ parquet_column *column_open(context *cx, const parquet_file *file, const parquet
 MUST_CHECK bool column_peek(parquet_column *c);
 /* Takes the next entry. If it has a value, that stays valid until the column is used again. */
 MUST_CHECK bool column_take(parquet_column *c, parquet_value *value);
+/* The same for up to `most` entries whose levels are alike; at least one. */
+MUST_CHECK bool column_take_run(parquet_column *c, int64_t most, parquet_value *values,
+                                int64_t *count);
 
 /*
  * Passes over up to `most` rows in which the top-level field is null, and counts them. This takes

@@ -1,57 +1,37 @@
 #include "catalog/parquet/footer.h"
 
 #include "base/text.h"
+#include "catalog/parquet/format.h"
 #include "catalog/parquet/input.h"
 
-enum { TRAILER_SIZE = 8, FIRST_READ = 32 << 10, FOOTER_LIMIT = 64 << 20, DEPTH_LIMIT = 250 };
+enum { TRAILER_SIZE = 8, FOOTER_LIMIT = 64 << 20, DEPTH_LIMIT = 250 };
 
-/* Field ids, from parquet.thrift. */
-enum { FILE_SCHEMA = 2, FILE_ROW_GROUPS = 4 };
-enum {
-    ELEMENT_TYPE = 1,
-    ELEMENT_WIDTH,
-    ELEMENT_REPETITION,
-    ELEMENT_NAME,
-    ELEMENT_CHILD_COUNT,
-    ELEMENT_CONVERTED_TYPE,
-    ELEMENT_LOGICAL_TYPE = 10,
-};
-enum { CONVERTED_MAP = 1, CONVERTED_MAP_KEY_VALUE, CONVERTED_LIST };
-enum { LOGICAL_MAP = 2, LOGICAL_LIST };
-enum { ROW_GROUP_CHUNKS = 1, ROW_GROUP_ROW_COUNT = 3 };
-enum { CHUNK_METADATA = 3 };
-enum {
-    COLUMN_CODEC = 4,
-    COLUMN_VALUE_COUNT,
-    COLUMN_STORED_SIZE = 7,
-    COLUMN_DATA_OFFSET = 9,
-    COLUMN_DICTIONARY_OFFSET = 11,
-};
-
-static bool read_tail(context *cx, const parquet_file *file, size_t length, bytes *tail)
+bool parquet_read(context *cx, const parquet_file *file, int64_t offset, size_t length, buffer *out)
 {
-    buffer read = {.arena = cx->arena};
-    TRY(store_read(cx, file->storage, file->location, file->size - (int64_t)length, length, &read));
-    *tail = buffer_bytes(&read);
-    return read.length == length || parquet_damaged(cx, file, "it shrank while it was being read");
+    size_t end = out->length + length;
+    *file->bytes_read += (int64_t)length;
+    return store_read(cx, file->storage, file->location, offset, length, out) &&
+           (out->length == end || parquet_damaged(cx, file, "it is shorter than its footer says"));
 }
 
+/* Reads no byte before the footer, which might be a dropped column's. */
 static const thrift *read_footer(context *cx, const parquet_file *file)
 {
-    bytes tail;
+    buffer end = {.arena = cx->arena}, stored = {.arena = cx->arena};
+    int64_t footer_end = file->size - TRAILER_SIZE;
     uint64_t length = 0;
-    TRY(read_tail(cx, file, (size_t)MIN(file->size, FIRST_READ), &tail));
-    TRY(tail.length >= TRAILER_SIZE || parquet_damaged(cx, file, "it is too short"));
-    bytes trailer = {tail.data + tail.length - TRAILER_SIZE, TRAILER_SIZE};
-    TRY((take_fixed(&trailer, 4, &length) && memcmp(trailer.data, "PAR1", 4) == 0) ||
+    TRY(parquet_read(cx, file, MAX(footer_end, 0), (size_t)MIN(file->size, TRAILER_SIZE), &end));
+    bytes trailer = buffer_bytes(&end);
+    TRY(trailer.length == TRAILER_SIZE || parquet_damaged(cx, file, "it is too short"));
+    TRY((take_fixed(&trailer, 4, &length) && text_equal(trailer.data, PARQUET_MAGIC)) ||
         parquet_damaged(cx, file, "it is cut short, encrypted or not Parquet"));
-    TRY(((int64_t)length <= file->size - TRAILER_SIZE && length <= FOOTER_LIMIT) ||
+    TRY(((int64_t)length <= footer_end && length <= FOOTER_LIMIT) ||
         parquet_damaged(cx, file, "its footer claims more than the file's size, or 64 MiB"));
-    if (length + TRAILER_SIZE > tail.length)
-        TRY(read_tail(cx, file, length + TRAILER_SIZE, &tail));
-    bytes input = {tail.data + tail.length - TRAILER_SIZE - length, length};
+    TRY(parquet_read(cx, file, footer_end - (int64_t)length, length, &stored));
+    bytes input = buffer_bytes(&stored);
     const thrift *footer = thrift_read(cx->arena, &input);
     TRY(footer || parquet_damaged(cx, file, "its footer is malformed"));
+    TRY(!thrift_field(footer, FILE_ENCRYPTION) || parquet_damaged(cx, file, "it is encrypted"));
     return footer;
 }
 
@@ -69,17 +49,48 @@ static parquet_group_kind group_kind_of(const parquet_node *group, const thrift 
     return is_map && only->children.count == 2 ? GROUP_MAP : GROUP_STRUCT;
 }
 
-static bool read_leaf(parquet_file *file, parquet_node *leaf, const thrift *element)
+/* Writers give the older annotation, the newer one, or both. */
+static void read_meaning(parquet_node *leaf, const thrift *element)
+{
+    static const parquet_meaning converted_meanings[] = {
+        [CONVERTED_DECIMAL] = MEANS_DECIMAL,         [CONVERTED_DATE] = MEANS_DATE,
+        [CONVERTED_TIMESTAMP_MILLIS] = MEANS_MILLIS, [CONVERTED_TIMESTAMP_MICROS] = MEANS_MICROS,
+        [CONVERTED_UINT_32] = MEANS_UNSIGNED,        [CONVERTED_UINT_64] = MEANS_UNSIGNED};
+    const thrift *logical = thrift_field(element, ELEMENT_LOGICAL_TYPE);
+    const thrift *decimal = thrift_field(logical, LOGICAL_DECIMAL);
+    const thrift *unit = thrift_field(thrift_field(logical, LOGICAL_TIMESTAMP), TIMESTAMP_UNIT);
+    uint64_t converted = (uint64_t)thrift_integer(element, ELEMENT_CONVERTED_TYPE, CONVERTED_NONE);
+    if (unit)
+        leaf->meaning = thrift_field(unit, UNIT_MILLIS)  ? MEANS_MILLIS
+                        : thrift_field(unit, UNIT_NANOS) ? MEANS_NANOS
+                                                         : MEANS_MICROS;
+    else if (decimal || thrift_field(logical, LOGICAL_DATE))
+        leaf->meaning = decimal ? MEANS_DECIMAL : MEANS_DATE;
+    else if (converted < COUNT_OF(converted_meanings))
+        leaf->meaning = converted_meanings[converted];
+    leaf->scale =
+        (int)thrift_integer(decimal, DECIMAL_SCALE, thrift_integer(element, ELEMENT_SCALE, 0));
+    leaf->precision = (int)thrift_integer(decimal, DECIMAL_PRECISION,
+                                          thrift_integer(element, ELEMENT_PRECISION, 0));
+}
+
+size_t parquet_type_width(parquet_type type)
 {
     static const size_t widths[] = {
         [PARQUET_INT32] = 4, [PARQUET_INT64] = 8,  [PARQUET_INT96] = 12,
-        [PARQUET_FLOAT] = 4, [PARQUET_DOUBLE] = 8, [PARQUET_BYTE_ARRAY] = 0};
+        [PARQUET_FLOAT] = 4, [PARQUET_DOUBLE] = 8, [PARQUET_FIXED_BYTES] = 0};
+    return widths[type];
+}
+
+static bool read_leaf(parquet_file *file, parquet_node *leaf, const thrift *element)
+{
     int64_t type = thrift_integer(element, ELEMENT_TYPE, -1);
     int64_t width = thrift_integer(element, ELEMENT_WIDTH, 0);
     TRY(type >= PARQUET_BOOLEAN && type <= PARQUET_FIXED_BYTES);
     TRY(type != PARQUET_FIXED_BYTES || (width > 0 && width <= INT32_MAX));
     leaf->type = (parquet_type)type;
-    leaf->width = type == PARQUET_FIXED_BYTES ? (size_t)width : widths[type];
+    leaf->width = type == PARQUET_FIXED_BYTES ? (size_t)width : parquet_type_width(leaf->type);
+    read_meaning(leaf, element);
     leaf->leaf_index = file->leaf_count++;
     return true;
 }
@@ -96,7 +107,9 @@ static parquet_node *read_node(arena *a, parquet_file *file, const thrift **next
     TRY(repetition >= PARQUET_REQUIRED && repetition <= PARQUET_REPEATED);
 
     parquet_node *node = MAKE(a, parquet_node, .name = text_from_bytes(a, name->data),
-                              .type = PARQUET_GROUP, .repetition = (parquet_repetition)repetition);
+                              .type = PARQUET_GROUP, .repetition = (parquet_repetition)repetition,
+                              .has_id = thrift_field(element, ELEMENT_ID),
+                              .id = thrift_integer(element, ELEMENT_ID, 0), .stored = element);
     if (parent) {
         node->definition_level = parent->definition_level + (repetition != PARQUET_REQUIRED);
         node->repetition_level = parent->repetition_level + (repetition == PARQUET_REPEATED);
@@ -121,7 +134,8 @@ static bool read_chunk(const parquet_file *file, const thrift *column, parquet_c
     *chunk = (parquet_chunk){.offset = dictionary_first ? dictionary : data,
                              .size = thrift_integer(column, COLUMN_STORED_SIZE, -1),
                              .value_count = thrift_integer(column, COLUMN_VALUE_COUNT, -1),
-                             .codec = thrift_integer(column, COLUMN_CODEC, -1)};
+                             .codec = thrift_integer(column, COLUMN_CODEC, -1),
+                             .decompressed_size = thrift_integer(column, COLUMN_SIZE, 0)};
     return chunk->offset >= 0 && chunk->size >= 0 && chunk->value_count >= 0 &&
            chunk->size <= file->size - chunk->offset;
 }
@@ -142,8 +156,9 @@ parquet_file *parquet_open(context *cx, storage *s, const char *location)
 {
     file_info info;
     TRY(store_stat(cx, s, location, &info));
-    parquet_file *file = MAKE(cx->arena, parquet_file, s, location, info.size);
-    const thrift *footer = read_footer(cx, file);
+    parquet_file *file = MAKE(cx->arena, parquet_file, s, location, info.size,
+                              .bytes_read = NEW(cx->arena, int64_t));
+    const thrift *footer = file->footer = read_footer(cx, file);
     TRY(footer);
     const thrift *elements = thrift_items(footer, FILE_SCHEMA);
     file->root = read_node(cx->arena, file, &elements, NULL, 0);
@@ -152,6 +167,18 @@ parquet_file *parquet_open(context *cx, storage *s, const char *location)
         TRY(read_row_group(cx->arena, file, group) ||
             parquet_damaged(cx, file, "a row group does not fit its schema or its size"));
     return file;
+}
+
+bytes parquet_note(const parquet_file *file, const char *key)
+{
+    for (const thrift *pair = thrift_items(file->footer, FILE_KEY_VALUES); pair;
+         pair = pair->next) {
+        const thrift *name = thrift_field(pair, PAIR_KEY), *value = thrift_field(pair, PAIR_VALUE);
+        if (name && name->data.length == strlen(key) &&
+            memcmp(name->data.data, key, strlen(key)) == 0)
+            return value && value->data.data ? value->data : (bytes){"", 0};
+    }
+    return (bytes){0};
 }
 
 const parquet_node *parquet_child(const parquet_node *group, const char *name)

@@ -21,6 +21,21 @@ typedef enum { PARQUET_REQUIRED, PARQUET_OPTIONAL, PARQUET_REPEATED } parquet_re
 
 typedef enum { GROUP_STRUCT, GROUP_LIST, GROUP_MAP } parquet_group_kind;
 
+/* What a leaf's values stand for. */
+typedef enum {
+    MEANS_ITSELF,
+    MEANS_TEXT,
+    MEANS_BYTE,
+    MEANS_SHORT,
+    MEANS_UNSIGNED,
+    MEANS_DECIMAL,
+    MEANS_DATE,
+    MEANS_MILLIS,
+    MEANS_MICROS,
+    MEANS_LOCAL_MICROS, /* not tied to a time zone */
+    MEANS_NANOS,
+} parquet_meaning;
+
 typedef struct {
     const char *name;
     parquet_type type;
@@ -30,11 +45,17 @@ typedef struct {
     unsigned definition_level, repetition_level;
     size_t leaf_index;
     list children;
+
+    parquet_meaning meaning;
+    int precision, scale;
+    bool has_id;
+    int64_t id;
+    const thrift *stored; /* if it was read from a file */
 } parquet_node;
 
 typedef struct {
     int64_t offset, size, value_count;
-    int64_t codec;
+    int64_t codec, decompressed_size;
 } parquet_chunk;
 
 typedef struct {
@@ -49,9 +70,18 @@ typedef struct {
     const parquet_node *root;
     size_t leaf_count;
     list row_groups;
+    const thrift *footer;
+    int64_t *bytes_read; /* so far */
 } parquet_file;
 
 MUST_CHECK parquet_file *parquet_open(context *cx, storage *s, const char *location);
+/* Appends exactly `length` bytes of the file. */
+MUST_CHECK bool parquet_read(context *cx, const parquet_file *file, int64_t offset, size_t length,
+                             buffer *out);
+/* A value that the writer left in the footer; without data if there is none. */
+bytes parquet_note(const parquet_file *file, const char *key);
+/* The size of a value of the type, if that is fixed. */
+size_t parquet_type_width(parquet_type type);
 
 const parquet_node *parquet_child(const parquet_node *group, const char *name);
 /* A list's element, which in the older layouts is its repeated child itself. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include <endian.h>
 
 static inline bool take_bytes(bytes *input, size_t length, bytes *taken)
 {
@@ -20,8 +21,18 @@ static inline bool take_fixed(bytes *input, size_t width, uint64_t *value)
     bytes taken;
     TRY(take_bytes(input, width, &taken));
     *value = 0;
-    for (size_t i = 0; i < width; i++)
-        *value |= (uint64_t)(unsigned char)taken.data[i] << (8 * i);
+    if (width)
+        memcpy(value, taken.data, width);
+    *value = le64toh(*value);
+    return true;
+}
+
+/* Four bytes, the highest first. */
+static inline bool take_big_endian(bytes *input, size_t *value)
+{
+    uint64_t swapped;
+    TRY(take_fixed(input, 4, &swapped));
+    *value = __builtin_bswap32((uint32_t)swapped);
     return true;
 }
 
@@ -55,6 +66,10 @@ static inline uint64_t bits_at(bytes packed, size_t position, unsigned width)
 {
     uint64_t value = 0;
     size_t index = position / 8;
+    if (width <= 56 && index + sizeof value <= packed.length) {
+        memcpy(&value, packed.data + index, sizeof value);
+        return le64toh(value) >> position % 8 & ((UINT64_C(1) << width) - 1);
+    }
     for (int shift = -(int)(position % 8); shift < (int)width && index < packed.length;
          shift += 8) {
         uint64_t byte = (unsigned char)packed.data[index++];

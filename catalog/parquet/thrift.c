@@ -2,21 +2,6 @@
 
 #include "catalog/parquet/input.h"
 
-enum {
-    THRIFT_TRUE = 1,
-    THRIFT_FALSE,
-    THRIFT_BYTE,
-    THRIFT_I16,
-    THRIFT_I32,
-    THRIFT_I64,
-    THRIFT_DOUBLE,
-    THRIFT_BINARY,
-    THRIFT_LIST,
-    THRIFT_SET,
-    THRIFT_MAP, /* Parquet has none */
-    THRIFT_STRUCT,
-};
-
 enum { DEPTH_LIMIT = 32 };
 
 static bool read_value(arena *a, bytes *input, thrift *value, int depth);
@@ -45,6 +30,7 @@ static bool read_items(arena *a, bytes *input, thrift *items, int depth)
     uint64_t header, count;
     TRY(take_fixed(input, 1, &header));
     count = header >> 4;
+    items->item_type = header & 15;
     TRY(count < 15 || take_varint(input, &count));
     for (thrift **link = &items->first; count > 0; count--, link = &(*link)->next) {
         *link = MAKE(a, thrift, .type = header & 15);

@@ -1,6 +1,8 @@
 #include "catalog/parquet/values.h"
 
+#include "catalog/parquet/format.h"
 #include "catalog/parquet/input.h"
+#include "catalog/parquet/output.h"
 
 static bool from_plain_bytes(const parquet_node *leaf, bytes stored, parquet_value *value)
 {
@@ -10,7 +12,7 @@ static bool from_plain_bytes(const parquet_node *leaf, bytes stored, parquet_val
         value->data = stored;
         return true;
     }
-    TRY(take_fixed(&stored, leaf->width, &bits));
+    TRY(leaf->width == 8 ? take_fixed(&stored, 8, &bits) : take_fixed(&stored, 4, &bits));
     uint32_t half = (uint32_t)bits;
     value->integer = leaf->type == PARQUET_INT32 ? (int32_t)half : (int64_t)bits;
     if (leaf->type == PARQUET_FLOAT)
@@ -173,4 +175,15 @@ bool values_start(value_decoder *d, arena *a, const parquet_node *leaf, int64_t 
     default:
         return false;
     }
+}
+
+void value_put_bare(buffer *out, const parquet_node *leaf, parquet_value value)
+{
+    uint32_t bits;
+    if (leaf->type >= PARQUET_BYTE_ARRAY)
+        buffer_append(out, value.data.data, value.data.length);
+    else if (leaf->type == PARQUET_FLOAT)
+        put_fixed(out, 4, *(uint32_t *)memcpy(&bits, &(float){(float)value.real}, sizeof bits));
+    else
+        put_fixed(out, MAX(leaf->width, 1), (uint64_t)value.integer);
 }

@@ -4,18 +4,6 @@
 #include "catalog/parquet/footer.h"
 #include "catalog/parquet/runs.h"
 
-/* Numbered as in the format. */
-enum {
-    ENCODING_PLAIN = 0,
-    ENCODING_PLAIN_DICTIONARY = 2,
-    ENCODING_RLE = 3,
-    ENCODING_DELTA_BINARY_PACKED = 5,
-    ENCODING_DELTA_LENGTH_BYTE_ARRAY = 6,
-    ENCODING_DELTA_BYTE_ARRAY = 7,
-    ENCODING_RLE_DICTIONARY = 8,
-    ENCODING_BYTE_STREAM_SPLIT = 9,
-};
-
 typedef union {
     int64_t integer; /* booleans, INT32 and INT64 */
     double real;
@@ -52,3 +40,6 @@ typedef struct value_decoder {
 /* False if the encoding is unknown or does not suit the leaf, or its header is malformed. */
 MUST_CHECK bool values_start(value_decoder *d, arena *a, const parquet_node *leaf, int64_t encoding,
                              bytes input, parquet_dictionary dictionary);
+
+/* Appends the value in the plain encoding, but with no length before it. A boolean takes a byte. */
+void value_put_bare(buffer *out, const parquet_node *leaf, parquet_value value);

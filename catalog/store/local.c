@@ -127,21 +127,6 @@ static int make_folder(arena *a, const char *path)
     return error && error != EEXIST ? error : sync_folder(parent);
 }
 
-static int write_new_file(const char *path, bytes content, durability kept)
-{
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), error = 0;
-    if (descriptor < 0)
-        return errno;
-    for (size_t done = 0; done < content.length && !error;) {
-        ssize_t written = write(descriptor, content.data + done, content.length - done);
-        done += (size_t)MAX(written, 0);
-        error = written < 0 && errno != EINTR ? errno : 0;
-    }
-    if (!error && kept == DURABLE && fsync(descriptor) != 0)
-        error = errno;
-    return close(descriptor) != 0 && !error ? errno : error;
-}
-
 /* Both ways refuse to replace a file. Network file systems have only the second. */
 static int publish(const char *temporary, const char *path)
 {
@@ -153,22 +138,94 @@ static int publish(const char *temporary, const char *path)
     return 0;
 }
 
+/* A file that is being written under a name of its own. */
+typedef struct {
+    const char *path, *folder, *temporary; /* the last is NULL once it is published */
+    int descriptor;
+} draft;
+
+static void abandon(void *unfinished)
+{
+    draft *d = unfinished;
+    if (d->descriptor >= 0)
+        close(d->descriptor);
+    if (d->temporary)
+        unlink(d->temporary);
+    *d = (draft){.descriptor = -1};
+}
+
+static draft *open_draft(context *cx, const char *path, const char *prefix)
+{
+    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    arena *a = cx->arena;
+    draft *d = MAKE(a, draft, path, location_parent(a, path), .descriptor = -1);
+    d->temporary = CONCAT(a, d->folder, random_uuid(a, cx->random, prefix), ".tmp");
+    *arena_defer(a, abandon) = d;
+    int error = (d->descriptor = open(d->temporary, flags, 0666)) < 0 ? errno : 0;
+    if (error == ENOENT && !(error = make_folder(a, d->folder)))
+        error = (d->descriptor = open(d->temporary, flags, 0666)) < 0 ? errno : 0;
+    return error ? NULL_AFTER(failed(cx, error, "write", path)) : d;
+}
+
+static bool local_append(context *cx, void *begun, bytes content)
+{
+    const draft *d = begun;
+    for (size_t done = 0; done < content.length;) {
+        ssize_t written = write(d->descriptor, content.data + done, content.length - done);
+        TRY(written >= 0 || errno == EINTR || failed(cx, errno, "write", d->path));
+        done += (size_t)MAX(written, 0);
+    }
+    return true;
+}
+
+static bool publish_draft(context *cx, draft *d, durability kept)
+{
+    int error = kept == DURABLE && fsync(d->descriptor) != 0 ? errno : 0;
+    error = close(d->descriptor) != 0 && !error ? errno : error;
+    d->descriptor = -1;
+    if (error || (error = publish(d->temporary, d->path)))
+        return error == EEXIST ? fail(cx, STORE_TAKEN, "%s already exists", d->path)
+                               : failed(cx, error, "write", d->path);
+    d->temporary = NULL;
+    error = kept == DURABLE ? sync_folder(d->folder) : 0;
+    return !error || failed(cx, error, "sync the folder after writing", d->path);
+}
+
 static bool local_create(context *cx, void *state, const char *path, bytes content, durability kept)
 {
     (void)state;
-    arena *a = cx->arena;
-    const char *folder = location_parent(a, path);
-    const char *temporary = CONCAT(a, folder, random_uuid(a, cx->random, "/."), ".tmp");
-    int error = write_new_file(temporary, content, kept);
-    if (error == ENOENT && !(error = make_folder(a, folder)))
-        error = write_new_file(temporary, content, kept);
-    if (error || (error = publish(temporary, path))) {
-        unlink(temporary);
-        return error == EEXIST ? fail(cx, STORE_TAKEN, "%s already exists", path)
-                               : failed(cx, error, "write", path);
-    }
-    error = kept == DURABLE ? sync_folder(folder) : 0;
-    return !error || failed(cx, error, "sync the folder after writing", path);
+    draft *d = open_draft(cx, path, "/.");
+    TRY(d);
+    bool created = local_append(cx, d, content) && publish_draft(cx, d, kept);
+    abandon(d);
+    return created;
+}
+
+/* The draft is not hidden, so that VACUUM deletes what a killed process leaves. */
+static void *local_begin(context *cx, void *state, const char *path)
+{
+    (void)state;
+    return open_draft(cx, path, "/unfinished-");
+}
+
+static bool local_finish(context *cx, void *begun)
+{
+    return publish_draft(cx, begun, DURABLE);
+}
+
+static int64_t local_copy(void *begun, const char *source, int64_t offset, int64_t length)
+{
+    const draft *d = begun;
+    int from = open(source, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (from < 0)
+        return 0;
+    off64_t at = offset, end = offset + length;
+    while (at < end && copy_file_range(from, &at, d->descriptor, NULL, (size_t)(end - at), 0) > 0)
+        continue;
+    close(from);
+    /* The disk can work on this much while the rest is copied. */
+    (void)sync_file_range(d->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    return at - offset;
 }
 
 static bool local_delete(context *cx, void *state, const char *path)
@@ -178,4 +235,6 @@ static bool local_delete(context *cx, void *state, const char *path)
            failed(cx, errno, "delete", path);
 }
 
-const store_methods local_store = {local_stat, local_read, local_list, local_create, local_delete};
+const store_methods local_store = {local_stat,   local_read,   local_list,
+                                   local_create, local_delete, local_begin,
+                                   local_append, local_finish, local_copy};

@@ -76,3 +76,26 @@ char *location_from_uri(arena *a, const char *base, const char *uri)
     }
     return location_resolve(a, base, buffer_text(&decoded));
 }
+
+char *percent_encode(arena *a, bytes text, bool (*is_plain)(char c))
+{
+    buffer encoded = {.arena = a};
+    for (size_t i = 0; i < text.length; i++)
+        if (is_plain(text.data[i]))
+            buffer_add_char(&encoded, text.data[i]);
+        else
+            buffer_format(&encoded, "%%%02X", (unsigned char)text.data[i]);
+    return buffer_text(&encoded);
+}
+
+static bool is_plain_in_path(char c)
+{
+    return is_word_char(c) || (c && strchr("-.~/=", c));
+}
+
+char *location_to_uri(arena *a, const char *path)
+{
+    size_t scheme = scheme_length(path);
+    return CONCAT(a, text_slice(a, path, scheme),
+                  percent_encode(a, text_to_bytes(a, path + scheme), is_plain_in_path));
+}

@@ -1,7 +1,7 @@
 /* Locations: absolute paths and URLs in one normal form, without a slash at the end. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/buffer.h"
 
 bool location_is_absolute(const char *text);
 /* The normal form of `text`, which is taken from `base` if it is relative. file: is dropped. */
@@ -15,3 +15,7 @@ char *location_url(arena *a, const char *location);
 
 /* Where a percent-encoded path in a Delta log points. */
 char *location_from_uri(arena *a, const char *base, const char *uri);
+/* `text` with %XX for each byte that `is_plain` does not accept. */
+char *percent_encode(arena *a, bytes text, bool (*is_plain)(char c));
+/* A relative path, or a whole location, as a Delta log holds it. */
+char *location_to_uri(arena *a, const char *path);

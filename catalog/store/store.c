@@ -68,3 +68,54 @@ bool store_delete(context *cx, storage *s, const char *location)
     const mount *m = mount_for(cx, s, location);
     return m && m->methods->delete (cx, m->state, location);
 }
+
+struct upload {
+    storage *storage;
+    const char *location;
+    const mount *mount;
+    void *begun;
+    buffer gathered;
+};
+
+upload *store_begin(context *cx, storage *s, const char *location)
+{
+    const mount *m = mount_for(cx, s, location);
+    TRY(m);
+    upload *u = MAKE(cx->arena, upload, s, location, m, .gathered.arena = cx->arena);
+    TRY(!m->methods->begin || (u->begun = m->methods->begin(cx, m->state, location)));
+    return u;
+}
+
+bool store_append(context *cx, upload *u, bytes content)
+{
+    if (u->begun)
+        return u->mount->methods->append(cx, u->begun, content);
+    buffer_append(&u->gathered, content.data, content.length);
+    return true;
+}
+
+bool store_append_range(context *outer, upload *u, const char *source, int64_t offset,
+                        int64_t length)
+{
+    enum { PIECE_SIZE = 1 << 20 };
+    int64_t end = offset + length;
+    if (u->mount->methods->copy && mount_for(outer, u->storage, source) == u->mount)
+        offset += u->mount->methods->copy(u->begun, source, offset, length);
+    context cx = context_scratch(outer);
+    for (buffer piece = {.arena = cx.arena}; offset < end; piece.length = 0) {
+        TRY(store_read(&cx, u->storage, source, offset, (size_t)MIN(end - offset, PIECE_SIZE),
+                       &piece));
+        TRY(piece.length || fail(&cx, "STORAGE_ERROR", "%s is cut short", source));
+        TRY(store_append(&cx, u, buffer_bytes(&piece)));
+        offset += (int64_t)piece.length;
+    }
+    arena_free(cx.arena);
+    return true;
+}
+
+bool store_finish(context *cx, upload *u)
+{
+    return u->begun
+               ? u->mount->methods->finish(cx, u->begun)
+               : store_create(cx, u->storage, u->location, buffer_bytes(&u->gathered), DURABLE);
+}

@@ -42,6 +42,19 @@ MUST_CHECK bool store_create(context *cx, storage *s, const char *location, byte
 /* Deletes a file or a link; or a folder, if it is empty. What is missing is no failure. */
 MUST_CHECK bool store_delete(context *cx, storage *s, const char *location);
 
+/*
+ * A file that is written in pieces. It appears, whole and durable, when it is finished, unless it
+ * exists by then. If the arena of store_begin goes first, nothing is left of it.
+ */
+typedef struct upload upload;
+
+MUST_CHECK upload *store_begin(context *cx, storage *s, const char *location);
+MUST_CHECK bool store_append(context *cx, upload *u, bytes content);
+/* Appends a range of another file, which must be there in full. */
+MUST_CHECK bool store_append_range(context *cx, upload *u, const char *source, int64_t offset,
+                                   int64_t length);
+MUST_CHECK bool store_finish(context *cx, upload *u);
+
 /* What a store implements. `state` is its own. */
 typedef struct {
     bool (*stat)(context *cx, void *state, const char *location, file_info *info);
@@ -50,6 +63,13 @@ typedef struct {
     bool (*list)(context *cx, void *state, const char *folder, const char *after, list *entries);
     bool (*create)(context *cx, void *state, const char *location, bytes content, durability kept);
     bool (*delete)(context *cx, void *state, const char *location);
+
+    /* Without these three, an upload is gathered in memory. */
+    void *(*begin)(context *cx, void *state, const char *location);
+    bool (*append)(context *cx, void *begun, bytes content);
+    bool (*finish)(context *cx, void *begun);
+    /* An optional shortcut. Says how many of the bytes it has appended. */
+    int64_t (*copy)(void *begun, const char *source, int64_t offset, int64_t length);
 } store_methods;
 
 /* Serves the locations that start with `prefix` from here on, ahead of earlier stores. */

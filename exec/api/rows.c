@@ -7,20 +7,12 @@ typedef struct {
     const deltaddl_cell **cells;
 } row_request;
 
-static void write_text(buffer *out, const char *text)
-{
-    for (const char *zero; (zero = strstr(text, TEXT_NUL)); text = zero + strlen(TEXT_NUL)) {
-        buffer_append(out, text, (size_t)(zero - text));
-        buffer_add_char(out, '\0');
-    }
-    buffer_add(out, text);
-}
-
 /* As Spark shows it: {1, a}, [1, 2] and {k -> v}. */
 static void write_cell(buffer *out, const data_type *type, const json *cell)
 {
     if (json_text(cell)) {
-        write_text(out, json_text(cell));
+        bytes text = text_to_bytes(out->arena, json_text(cell));
+        buffer_append(out, text.data, text.length);
         return;
     }
     if (!cell || json_is_null(cell) || !type_is_container(type)) {
