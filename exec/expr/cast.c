@@ -8,11 +8,11 @@
 
 bool integer_fits(int128 number, type_kind kind)
 {
-    static const int64_t most[] = {[TYPE_BYTE] = INT8_MAX,
-                                   [TYPE_SHORT] = INT16_MAX,
-                                   [TYPE_INTEGER] = INT32_MAX,
-                                   [TYPE_LONG] = INT64_MAX};
-    return number <= most[kind] && number >= -(int128)most[kind] - 1;
+    int64_t most = kind == TYPE_BYTE      ? INT8_MAX
+                   : kind == TYPE_SHORT   ? INT16_MAX
+                   : kind == TYPE_INTEGER ? INT32_MAX
+                                          : INT64_MAX;
+    return number <= most && number >= -(int128)most - 1;
 }
 
 int64_t floor_divide(int64_t number, int64_t divisor)

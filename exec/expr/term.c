@@ -67,7 +67,9 @@ bool term_equal(const term *left, const term *right)
 
 const term *term_find(const term *t, bool (*test)(const term *))
 {
-    const term *found = test(t) ? t : NULL;
+    if (test(t))
+        return t;
+    const term *found = NULL;
     for (size_t i = 0; !found && i < t->inputs.count; i++)
         found = term_find(term_input(t, i), test);
     return found;
