@@ -13,9 +13,10 @@ const char *bare_alias(builder *b, const lexeme *alias)
     const char *word = value_of(b, alias);
     bool ends_item = alias[1].terminal == TK_COMMA || alias[1].terminal == TK_FROM;
     if (alias->kind == TOKEN_WORD &&
-        (name_among(word, "AND AS EXCEPT FROM HAVING INTERSECT JOIN ON OR SELECT UNION USING "
-                          "WHERE") ||
-         (!ends_item && name_among(word, "CROSS FULL INNER LEFT NATURAL RIGHT"))))
+        (name_among(word, "AND AS FROM HAVING OR SELECT WHERE") ||
+         (!ends_item &&
+          name_among(word,
+                     "CROSS EXCEPT FULL INNER INTERSECT JOIN LEFT NATURAL ON RIGHT UNION USING"))))
         refuse(b, alias->span, "PARSE_SYNTAX_ERROR", "syntax error: what follows %s is incomplete",
                word);
     return word;

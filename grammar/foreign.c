@@ -68,7 +68,7 @@ static const struct {
     {"SET TIME ZONE", "SET TIME ZONE", false},
     {"SET VAR|VARIABLE|RECIPIENT", "setting a variable", false},
     {"DECLARE _", "declaring a variable", false},
-    {"DROP TEMPORARY|TEMP VARIABLE", "dropping a variable", false},
+    {"DROP TEMPORARY|TEMP VARIABLE|VAR", "dropping a variable", false},
     {"DROP INDEX", "dropping an index", false},
     {"EXECUTE IMMEDIATE", "EXECUTE IMMEDIATE", false},
     {"CALL _", "calling a procedure", false},
@@ -91,7 +91,7 @@ static const struct {
     {"LOAD DATA", "LOAD DATA", false},
     {"INSERT OVERWRITE LOCAL? DIRECTORY", "writing to a directory", false},
     {INSERT "PARTITION ( ... ) IF NOT EXISTS", "this kind of INSERT", false},
-    {"INSERT ... REPLACE ON|USING", "this kind of INSERT", true},
+    {"... INSERT ... REPLACE ON|USING", "this kind of INSERT", true},
     {"INSERT WITH SCHEMA EVOLUTION", "this kind of INSERT", true},
     {"UNDROP TABLE|MATERIALIZED", "UNDROP", true},
     {"SYNC AS? EXTERNAL? TABLE|SCHEMA", "SYNC", true},
@@ -122,6 +122,8 @@ static const struct {
     {"~ MATCH_RECOGNIZE (", "MATCH_RECOGNIZE", true},
     {"~ SELECT|,|(|=|<|> TIME '", "a TIME literal", true},
     {"... ORDER BY ... WINDOW _ AS", "WINDOW after ORDER BY", false},
+    {"... QUALIFY ... WINDOW _ AS", "WINDOW after QUALIFY", true},
+    {"MAP|REDUCE ... USING '", "a script that transforms rows", false},
     {"... TRANSFORM ( ... USING '", "a script that transforms rows", false},
 };
 
@@ -195,10 +197,29 @@ static bool matches(const piece *p, const char *pattern)
     return false;
 }
 
+/* Whether FROM, and not SELECT or DELETE, comes first after the common tables. */
+static bool starts_with_from(const piece *p)
+{
+    int depth = 0;
+    const token *t = p->tokens;
+    for (; t->kind != TOKEN_END &&
+           (depth || !after_step(p->text, t, "SELECT|DELETE|UPDATE|MERGE|FROM"));
+         t++)
+        depth += (t->kind == TOKEN_OPEN) - (t->kind == TOKEN_CLOSE);
+    return t > p->tokens && t[-1].kind == TOKEN_CLOSE && token_is_word(p->text, *t, "FROM") &&
+           after_pattern(p->text, p->tokens, "... WITH") && after_pattern(p->text, t, "... SELECT");
+}
+
 /* Things that may stand anywhere in a statement, and that no pattern can describe. */
 static const char *foreign_part(const piece *p)
 {
+    bool has_source = false;
+    if (starts_with_from(p))
+        return "a query that starts with FROM";
     for (const token *t = p->tokens; t->kind != TOKEN_END; t++) {
+        has_source |= token_is_word(p->text, *t, "FROM");
+        if (!has_source && after_pattern(p->text, t, "LATERAL VIEW OUTER? _ ("))
+            return "LATERAL VIEW without FROM";
         if (token_is_word(p->text, *t, "IDENTIFIER") && t[1].kind == TOKEN_OPEN &&
             !after_constant_identifier(p->text, t) && t[2].kind != TOKEN_CLOSE &&
             t[2].kind != TOKEN_END && t[3].kind != TOKEN_WORD)

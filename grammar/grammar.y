@@ -454,10 +454,10 @@ tags ::= UNSET TAGS(X) properties(L). { IS(UNSET_TAGS); S->properties = without_
 table_action ::= SET TBLPROPERTIES properties(L). { IS(SET_PROPERTIES); S->properties = with_values(b, L); }
 table_action ::= UNSET TBLPROPERTIES if_exists properties(L). { IS(UNSET_PROPERTIES); S->properties = without_values(b, L); }
 table_action ::= SET located. { IS(SET_LOCATION); }
-table_action ::= ADD COLUMN|COLUMNS added_columns. { IS(ADD_COLUMNS); }
-table_action ::= ADD COLUMN|COLUMNS LP added_columns RP. { IS(ADD_COLUMNS); }
+table_action ::= ADD columns_word added_columns. { IS(ADD_COLUMNS); }
+table_action ::= ADD columns_word LP added_columns RP. { IS(ADD_COLUMNS); }
 table_action ::= REPLACE COLUMNS LP added_columns RP. { IS(REPLACE_COLUMNS); }
-table_action ::= DROP COLUMN|COLUMNS if_exists any_names(L). { IS(DROP_COLUMNS); S->paths = L; }
+table_action ::= DROP columns_word if_exists any_names(L). { IS(DROP_COLUMNS); S->paths = L; }
 table_action ::= RENAME COLUMN name(N) TO ident(X). { IS(RENAME_COLUMN); S->path = N; S->to = value_of(b, X); }
 table_action ::= ADD constraint(C). { IS(ADD_CONSTRAINT); S->constraint = C; }
 table_action ::= DROP CONSTRAINT if_exists ident(X) drop_behaviour. { IS(DROP_CONSTRAINT); S->name = value_of(b, X); }
@@ -467,6 +467,8 @@ table_action ::= DROP FOREIGN(X) KEY if_exists names_in_parens(L). {
 }
 table_action ::= clustering(C). { IS(CLUSTER_BY); S->clustering = C; }
 table_action ::= DROP FEATURE ID|QUOTED|STRING(X) truncate_history. { IS(DROP_FEATURE); S->name = value_of(b, X); }
+columns_word ::= COLUMN|COLUMNS.
+columns_word ::= IMPLIED_COLUMNS(X). { addition(b, X->span, "ADD or DROP without the word COLUMNS"); }
 truncate_history ::= .
 truncate_history ::= TRUNCATE HISTORY. { S->truncate_history = true; }
 
@@ -727,6 +729,7 @@ items(A) ::= items(A) COMMA item(E). { PUSH(A, E); }
 item(A) ::= expr(A).
 item(A) ::= expr(E) alias_name(N). { A = EXPR(ALIAS, AT(E), .left = E, .name = named(b, N)); }
 item(A) ::= expr(E) AS LP idents(L) RP. { A = EXPR(ALIAS, AT(E), .left = E, .names = L); }
+item(A) ::= call(E) LP idents(L) RP. { A = EXPR(ALIAS, AT(E), .left = E, .names = L); }
 
 %type alias_name {const char *}
 alias_name(A) ::= AS ident(X). { A = value_of(b, X); }
@@ -813,6 +816,8 @@ optional_alias(A) ::= . { A = NULL; }
 optional_alias(A) ::= alias(A).
 %type alias {ast_relation *}
 alias(A) ::= alias_name(N) column_list(L). { A = RELATION(TABLE, b->next->span, .alias = N, .columns = L); }
+/* Spark takes the word AS for the alias here. */
+alias(A) ::= AS(X) LP idents(L) RP. { A = RELATION(TABLE, b->next->span, .alias = value_of(b, X), .columns = L); }
 
 %type relation {ast_relation *}
 relation(A) ::= name(N) as_of(T). { A = RELATION(TABLE, AT(N), .name = N, .as_of = T); }
@@ -849,7 +854,7 @@ expr(A) ::= expr(L) ARROW expr(R). { A = lambda(b, L, R); }
 expr(A) ::= value(V) predicate(P). { A = predicate(b, V, P, false); }
 expr(A) ::= value(V) NOT_PREDICATE predicate(P). { A = predicate(b, V, P, true); }
 expr(A) ::= value(V) IS is_test(P). { A = predicate(b, V, P, false); }
-expr(A) ::= value(V) IS NOT is_test(P). { A = predicate(b, V, P, true); }
+expr(A) ::= value(V) IS NOT|BANG is_test(P). { A = predicate(b, V, P, true); }
 
 %type predicate {ast_expr *}
 predicate(A) ::= BETWEEN(X) value(L) AND value(H). { list bounds = ONE(L); PUSH(bounds, H); A = EXPR(BETWEEN, X->span, .arguments = bounds); }

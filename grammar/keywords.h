@@ -5,6 +5,9 @@
 
 enum { KEYWORD_SIZE = 16 };
 
+#define COMMON_TYPES                                                                               \
+    "BIGINT BOOLEAN DATE DECIMAL DOUBLE FLOAT INT INTEGER LONG SMALLINT STRING TIMESTAMP VARCHAR"
+
 typedef struct {
     char word[KEYWORD_SIZE];
     unsigned short terminal;

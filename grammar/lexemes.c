@@ -40,6 +40,8 @@ static const uint16_t terminals[TOKEN_KINDS] = {
     [TOKEN_CONCAT] = TK_CONCAT,
 };
 
+#define PREDICATE_WORDS "BETWEEN IN LIKE ILIKE RLIKE REGEXP"
+
 /* No rule takes this terminal, so the parser stops at a token that has no other. */
 enum { NO_TERMINAL = TK_GREEDY };
 
@@ -167,13 +169,37 @@ static bool take_special_word(classifier *c)
     return token_is_word(c->text, *t, "IDENTIFIER") && take_computed_name(c);
 }
 
+static bool follows_altered_table(const classifier *c)
+{
+    TRY(c->count >= 3 && c->count % 2 && c->all[0].terminal == TK_ALTER &&
+        c->all[1].terminal == TK_TABLE);
+    for (size_t i = 3; i < c->count; i += 2)
+        TRY(c->all[i].terminal == TK_DOT);
+    return true;
+}
+
+/* Databricks takes ADD a INT. But ADD COLUM a INT is a slip, and is reported as one. */
+static bool omits_columns_word(const classifier *c, uint16_t verb)
+{
+    static const char clauses[] =
+        "CHECK COLUMN COLUMNS CONSTRAINT FEATURE FOREIGN IF INDEX PARTITION PRIMARY UNIQUE";
+    arena *a = c->cx->arena;
+    const token *next = c->at + 1;
+    TRY((verb == TK_ADD || verb == TK_DROP) && follows_altered_table(c));
+    if (verb == TK_DROP || next->kind != TOKEN_WORD)
+        return next->kind == TOKEN_OPEN || (verb == TK_ADD && next->kind == TOKEN_QUOTED_NAME);
+    return !is_any_word(c, next, clauses) &&
+           (is_any_word(c, next + 1, COMMON_TYPES) ||
+            !text_nearest(span_text(a, c->text, next->span), text_split(a, clauses, ' ')));
+}
+
 static void take_keyword(classifier *c, uint16_t terminal)
 {
     const token *next = c->at + 1;
     uint16_t alternative = TK_ID;
     if ((terminal == TK_AS || terminal == TK_SELECT) && previous_terminal(c) != TK_TABLE)
         c->may_list_columns = false;
-    if (terminal == TK_NOT && is_any_word(c, next, "BETWEEN IN LIKE ILIKE RLIKE REGEXP ENFORCED")) {
+    if (terminal == TK_NOT && is_any_word(c, next, PREDICATE_WORDS " ENFORCED")) {
         alternative = terminal;
         terminal = is_any_word(c, next, "ENFORCED") ? TK_NOT_KEY_OPTION : TK_NOT_PREDICATE;
     } else if (terminal == TK_EXCEPT && previous_terminal(c) == TK_STAR) {
@@ -187,7 +213,10 @@ static void take_keyword(classifier *c, uint16_t terminal)
         terminal = TK_ID;
         alternative = 0;
     }
+    bool implies_columns = omits_columns_word(c, terminal);
     take_through(c, c->at, terminal)->alternative = alternative;
+    if (implies_columns)
+        append(c, TK_IMPLIED_COLUMNS, TOKEN_WORD, next[-1].span);
 }
 
 static bool take_word(classifier *c)
@@ -308,6 +337,18 @@ static bool check_token(classifier *c, const token *t)
     }
 }
 
+/* In INTERVAL 1 DAY -2 HOURS, the sign belongs to the number. */
+static bool is_sign_in_interval(const classifier *c)
+{
+    const token *number = c->at + 1, *unit = number + 1;
+    TRY(previous_terminal(c) == TK_UNIT && c->count > 2 &&
+        c->all[c->count - 2].kind != TOKEN_WORD &&
+        (number->kind == TOKEN_INTEGER || number->kind == TOKEN_DECIMAL));
+    const keyword *known =
+        keyword_find(c->text + unit->span.start, unit->span.end - unit->span.start);
+    return known && known->terminal == TK_UNIT;
+}
+
 static bool take_next(classifier *c)
 {
     const token *t = c->at;
@@ -320,6 +361,22 @@ static bool take_next(classifier *c)
     case TOKEN_GREATER:
         take_greater(c);
         return true;
+    case TOKEN_PLUS:
+    case TOKEN_MINUS:
+        if (is_sign_in_interval(c))
+            return take_through(c, t + 1, TK_DECIMAL);
+        break;
+    case TOKEN_BANG:
+        if (!is_any_word(c, t + 1, PREDICATE_WORDS))
+            break;
+        take_through(c, t, TK_NOT_PREDICATE)->alternative = TK_BANG;
+        return true;
+    case TOKEN_STRAY:
+        if (c->text[t->span.start] == '?')
+            return fail_at(c->cx, t->span, "UNBOUND_SQL_PARAMETER",
+                           "the parameter ? has no value") ||
+                   hint(c->cx, "Give it a name, as in ${name}, and a value with --var name=VALUE.");
+        break;
     case TOKEN_COLON:
         if (take_json_path(c))
             return true;

@@ -52,9 +52,6 @@ static const struct {
     {"NULL", "A column may be NULL unless it says NOT NULL. Remove this word."},
 };
 
-static const char COMMON_TYPES[] =
-    "BIGINT BOOLEAN DATE DECIMAL DOUBLE FLOAT INT INTEGER LONG SMALLINT STRING TIMESTAMP VARCHAR";
-
 typedef struct {
     list described; /* of text */
     list keywords;  /* of text, also those that a group speaks for */
@@ -155,6 +152,9 @@ static const char *advice_for(arena *a, const char *text, const lexeme *first, c
         return "This is a typographic character. Type a plain quote or hyphen.";
     if (at->kind == TOKEN_CLOSE && before->kind == TOKEN_COMMA)
         return "Remove the comma before it.";
+    if (before - first > 1 && before[-2].kind == TOKEN_COMMA &&
+        ends_with_words(a, text, first, before - 1, "FROM"))
+        return "Remove the comma before FROM.";
     if (at->kind == TOKEN_DOT && before > first &&
         ends_with_words(a, text, first, before - 1, "TO"))
         return "Give only the last part of the new name: the field stays where it is.";
