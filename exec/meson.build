@@ -34,6 +34,7 @@ sources += files(
   'check/order.c',
   'check/state.c',
   'check/statement.c',
+  'check/uncertain.c',
   'core/advice.c',
   'core/names.c',
   'core/paths.c',

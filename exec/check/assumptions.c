@@ -3,6 +3,7 @@
  * one fails for want of something that may well exist, it is put into the sandbox, and the
  * statement is planned again.
  */
+#include "base/path.h"
 #include "base/text.h"
 #include "catalog/delta/mapping.h"
 #include "exec/check/doubts.h"
@@ -46,7 +47,8 @@ bool put_unknown_field(checker *c, const snapshot *s, list path)
     TRY(!found.field && (found.parent->kind == TYPE_STRUCT || found.parent->kind == TYPE_UNKNOWN));
     const data_type *holder = found.parent->kind == TYPE_STRUCT ? found.parent : unknown_struct(a);
     field *added = field_new(a, path.items[found.path.count], type_of_kind(TYPE_UNKNOWN));
-    holder = type_struct(a, list_plus(a, holder->fields, added));
+    if (!field_is_others(added))
+        holder = type_struct(a, list_plus(a, holder->fields, added));
     if (found.path.count) {
         field_lookup outer = schema_find(a, s->metadata.schema, found.path);
         field *widened = CLONE(a, outer.field);
@@ -180,6 +182,11 @@ static bool assume_field(checker *c, const snapshot *s, list path, const ast_sta
     arena *a = c->cx->arena;
     field_lookup found = schema_find(a, s->metadata.schema, path);
     TRY(!found.field && type_is_open(found.parent));
+    /* Of a field that is being added, only this follows: what is to hold it is a struct. */
+    FOR_EACH (const ast_column, added, statement->columns)
+        if (statement->node.kind == AST_ADD_COLUMNS && path_equal(added->name->parts, path))
+            return found.parent->kind == TYPE_UNKNOWN &&
+                   put_unknown_field(c, s, list_plus(a, found.path, OTHER_FIELDS));
     return (statement->if_exists ||
             !snapshot_once_had(a, s, list_head(path, found.path.count + 1))) &&
            put_unknown_field(c, s, path);

@@ -4,18 +4,10 @@
 #include "catalog/delta/keep.h"
 #include "exec/check/doubts.h"
 #include "exec/check/events.h"
+#include "exec/check/uncertain.h"
 #include "exec/execute.h"
 
 #define UNBOUND "UNBOUND_SQL_PARAMETER"
-
-/* Errors that rest on what is not known about an assumed table. */
-#define UNKNOWABLE                                                                                 \
-    "DELTA_UNSUPPORTED_COLUMN_MAPPING_MODE_CHANGE DELTA_FEATURE_DROP_FEATURE_NOT_PRESENT "         \
-    "DELTA_CONSTRAINT_DOES_NOT_EXIST "                                                             \
-    "DELTA_CLUSTERING_COLUMN_MISSING_STATS DELTA_TABLE_LOCATION_MISMATCH "                         \
-    "DELTA_CREATE_TABLE_WITH_DIFFERENT_PROPERTY "                                                  \
-    "DELTA_CREATE_TABLE_WITH_DIFFERENT_PARTITIONING DELTA_CREATE_TABLE_SCHEME_MISMATCH "           \
-    "DELTA_COLUMN_NOT_FOUND_IN_SCHEMA"
 
 static void count_unchecked(checker *c)
 {
@@ -53,14 +45,6 @@ static const char *sure_placeholder(arena *a, const piece *text)
     return name;
 }
 
-static bool rests_on_assumption(checker *c, const plan *p)
-{
-    const catalog_entry *entry = p && p->subject ? p->subject->entry : NULL;
-    const table_facts *facts =
-        entry && entry->location ? map_get(&c->tables, entry->location) : NULL;
-    return facts && facts->assumed && name_among(c->cx->error->code, UNKNOWABLE);
-}
-
 /* A string that is not what it should be may hold a placeholder of any kind. */
 static const char *placeholder_at_fault(checker *c, const piece *text)
 {
@@ -88,11 +72,11 @@ static void report_failure(checker *c, const piece *text, const ast_statement *s
                             place_text(a, *cause), ": ", error.message),
                      NULL);
         count_unchecked(c);
-    } else if (failed_with(c->cx, UNBOUND) || failed_with(c->cx, NOT_EXECUTABLE) ||
-               rests_on_assumption(c, p)) {
-        if (failed_with(c->cx, UNBOUND))
-            findings_add(&c->findings, where, DELTADDL_SEVERITY_NOTE, UNBOUND,
-                         CONCAT(a, "not checked: ", error.message), error.hint);
+    } else if (failed_with(c->cx, UNBOUND)) {
+        findings_add(&c->findings, where, DELTADDL_SEVERITY_NOTE, UNBOUND,
+                     CONCAT(a, "not checked: ", error.message), error.hint);
+        count_unchecked(c);
+    } else if (failure_is_uncertain(c, p)) {
         count_unchecked(c);
     } else {
         findings_add(&c->findings, where, DELTADDL_SEVERITY_ERROR, error.code, error.message,
@@ -122,10 +106,10 @@ static void skip_foreign(checker *c, const piece *text, const ast_statement *sta
     for (const token *t = text->tokens + 1;
          token_is_word(text->text, text->tokens[0], "DECLARE") && t->kind != TOKEN_END; t++) {
         const char *name = token_value(c->arena, text->text, *t);
-        if (!name_among(name, "OR REPLACE VARIABLE VAR SESSION SYSTEM .")) {
+        if (!name_among(name, "OR REPLACE SESSION SYSTEM ."))
             map_put(&c->session->variables, name, name);
+        if (!name_among(name, "OR REPLACE SESSION SYSTEM . VAR VARIABLE"))
             break;
-        }
     }
     use_unknown_namespace(c, text);
     doubt_statement(c, text, statement, place_here(c, text->tokens->span));
@@ -162,6 +146,14 @@ static void note_entries(checker *c, const ast_statement *statement, const plan 
     }
 }
 
+static bool copies_assumed_table(checker *c, const plan *p)
+{
+    FOR_EACH (const object, used, p->objects)
+        if (used != p->subject && used->snapshot && facts_of(c, used->snapshot->location)->assumed)
+            return true;
+    return false;
+}
+
 static void review_plan(checker *c, const ast_statement *statement, const plan *p)
 {
     review r = {statement, p};
@@ -189,7 +181,7 @@ static void review_plan(checker *c, const ast_statement *statement, const plan *
     /* What a file has replaced is as new as what it has created. */
     if (r.table && kind == AST_CREATE_TABLE) {
         r.table->created_in = c->file_number;
-        r.table->assumed = false;
+        r.table->assumed = statement->other && copies_assumed_table(c, p);
     }
 }
 

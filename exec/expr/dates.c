@@ -316,6 +316,8 @@ static bool parse_time(invocation *c)
 
 static bool type_parsed(context *cx, term *call)
 {
+    if (call->inputs.count == 2 && type_is_numeric(input_type(call, 0)))
+        cast_input(cx->arena, call, 0, type_of_kind(TYPE_STRING));
     return can_cast(input_type(call, 0), call->type) || refuse_input(cx, call, 0, "a string");
 }
 

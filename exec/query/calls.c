@@ -16,6 +16,17 @@ static const term *unknown_term(const resolver *r, const char *name, list inputs
     return term_opaque(r->arena, CONCAT(r->arena, "the function ", name), NULL, inputs, where);
 }
 
+const term *resolve_function(const resolver *r, const function *f, list inputs, span where)
+{
+    const term *call = term_call(r->cx, f, inputs, where);
+    /* Spark takes intervals in more places than the table of functions describes. */
+    FOR_EACH (const term, input, inputs)
+        if (!call && input->type->kind == TYPE_INTERVAL && is_letter(*f->name) &&
+            failed_with(r->cx, "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE"))
+            return unknown_term(r, CONCAT(r->arena, f->name, " of an interval"), inputs, where);
+    return call;
+}
+
 /* Stands for any one element of an array. */
 static const term *any_element(const resolver *r, const term *array)
 {
@@ -118,6 +129,11 @@ static const term *average(const resolver *r, const term *total)
                            .function = function_named("/")});
 }
 
+static bool is_outer_column(const term *t)
+{
+    return t->kind == TERM_OPAQUE && text_equal(t->name, OUTER_COLUMN);
+}
+
 static const term *resolve_aggregate(const resolver *r, const function *f, const ast_expr *e,
                                      list inputs)
 {
@@ -127,6 +143,9 @@ static const term *resolve_aggregate(const resolver *r, const function *f, const
                     "one aggregate cannot stand inside another"));
     term *total = (term *)term_call(r->cx, f, inputs, e->node.span);
     TRY(total);
+    /* It sums up the rows of the outer query, so here it is one value. */
+    if (term_find(total, is_outer_column))
+        return unknown_term(r, f->name, inputs, e->node.span);
     total->distinct = e->distinct;
     return name_among(f->name, "avg mean") && total->kind == TERM_CALL ? average(r, total) : total;
 }
@@ -184,7 +203,7 @@ const term *resolve_call(const resolver *r, const scope *s, const ast_expr *e)
     if (!f || !has_plain_arguments(name, e))
         return unknown_term(r, name, inputs, e->node.span);
     return f->traits & AGGREGATE ? resolve_aggregate(r, f, e, inputs)
-                                 : term_call(r->cx, f, inputs, e->node.span);
+                                 : resolve_function(r, f, inputs, e->node.span);
 }
 
 bool is_generator(const ast_expr *e)

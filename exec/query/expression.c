@@ -21,7 +21,7 @@ resolver resolver_new(plan *p)
 
 static const term *apply(const resolver *r, const char *name, list inputs, span where)
 {
-    return term_call(r->cx, function_named(name), inputs, where);
+    return resolve_function(r, function_named(name), inputs, where);
 }
 
 static list pair(arena *a, const term *left, const term *right)

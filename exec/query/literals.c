@@ -77,8 +77,10 @@ static const term *typed_literal(const resolver *r, const ast_expr *e)
         has_word |= is_letter(c[0]) && is_letter(c[1]);
     const term *literal = cast_literal(r, e, e->text, type, "INVALID_TYPED_LITERAL");
     bool is_other_form =
-        has_word ? is_digit(*e->text) || name_among(e->text, "epoch now today tomorrow yesterday")
-                 : strcspn(e->text, ":") < 4 && strchr(e->text, ':');
+        has_word ? is_digit(*e->text) || name_among(text_split(r->arena, e->text, ' ').items[0],
+                                                    "epoch now today tomorrow yesterday")
+                 : (strcspn(e->text, ":") < 4 && strchr(e->text, ':')) ||
+                       strcspn(e->text + (*e->text == '+'), "-") > 4;
     return literal || !is_other_form
                ? literal
                : term_opaque(r->arena, "this form of date or time", type, (list){0}, e->node.span);

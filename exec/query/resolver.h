@@ -49,6 +49,8 @@ bool expression_is_named(const ast_expr *e);
 
 /* calls.c */
 MUST_CHECK const term *resolve_call(const resolver *r, const scope *s, const ast_expr *e);
+MUST_CHECK const term *resolve_function(const resolver *r, const function *f, list inputs,
+                                        span where);
 MUST_CHECK const term *resolve_struct(const resolver *r, const scope *s, list items, span where);
 MUST_CHECK const term *resolve_window(const resolver *r, const scope *s, const ast_expr *window,
                                       list inputs);

@@ -127,9 +127,9 @@ bool scope_find(plan *p, const scope *s, const ast_name *name, const term **foun
     if (*found || !s->outer)
         return true;
     TRY(scope_find(p, s->outer, name, found));
-    if (*found && (*found)->kind != TERM_OPAQUE)
-        *found = term_opaque(p->arena, "a column of an outer query", (*found)->type,
-                             list_of(p->arena, *found), name->node.span);
+    if (*found)
+        *found = term_opaque(p->arena, OUTER_COLUMN, (*found)->type, list_of(p->arena, *found),
+                             name->node.span);
     return true;
 }
 

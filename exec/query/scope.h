@@ -3,6 +3,9 @@
 
 #include "exec/query/relation.h"
 
+/* The name of the opaque term through which a subquery reads the query around it. */
+#define OUTER_COLUMN "a column of an outer query"
+
 typedef struct {
     const char *name; /* OTHER_FIELDS, with an unknown type, stands for any that are not known */
     const term *term;

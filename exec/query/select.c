@@ -111,6 +111,15 @@ static size_t position_among(list terms, const term *wanted)
     return at;
 }
 
+/* A key that is a column of an unknown table could as well be an alias in the select list. */
+static bool has_unknown_key(const relation *groups)
+{
+    FOR_EACH (const term, key, groups->conditions)
+        if (type_is_unknown(key->type) && !key->inputs.count)
+            return true;
+    return false;
+}
+
 /* Restates `t` over the groups. The aggregates in it become columns of `groups`. */
 static const term *over_groups(const resolver *r, relation *groups, const term *t)
 {
@@ -121,7 +130,8 @@ static const term *over_groups(const resolver *r, relation *groups, const term *
     if (at < groups->outputs.count)
         return term_new(a, (term){TERM_COLUMN, t->type, t->span, .name = t->name,
                                   .relation = groups, .index = at});
-    if (t->kind == TERM_OPAQUE || type_is_unknown(t->type))
+    if (t->kind == TERM_OPAQUE || type_is_unknown(t->type) ||
+        (t->kind == TERM_COLUMN && has_unknown_key(groups)))
         return t;
     TRY(t->kind != TERM_COLUMN ||
         fail_at(r->cx, t->span,
@@ -228,12 +238,27 @@ static bool add_source(selection *s, const ast_query *q)
     return condition;
 }
 
+/* GROUP BY window(ts, '1 day') brings a column of that name. */
+static void add_time_windows(selection *s, const ast_query *q)
+{
+    arena *a = s->r->arena;
+    FOR_EACH (const ast_expr, key, q->group_by) {
+        const char *name = key->node.kind == AST_CALL ? list_last(key->name->parts) : "";
+        if (name_among(name, "window session_window"))
+            s->scope.columns = list_plus(
+                a, s->scope.columns,
+                MAKE(a, visible, name,
+                     term_opaque(a, "a window of time", NULL, (list){0}, key->node.span)));
+    }
+}
+
 const relation *resolve_select(const resolver *r, const scope *outer, const ast_query *q,
                                const ast_query *tail)
 {
     arena *a = r->arena;
     selection s = {r, .scope.outer = outer};
     TRY(add_source(&s, q));
+    add_time_windows(&s, q);
     FOR_EACH (const ast_expr, item, q->items)
         TRY(add_item(&s, item));
     FOR_EACH (const ast_expr, key, q->group_by)

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "catalog/delta/schema.h"
 #include "exec/check/doubts.h"
+#include "exec/check/uncertain.h"
 #include "exec/query/relation.h"
 #include "exec/rules/rules.h"
 
@@ -57,7 +58,7 @@ static void report_other_failure(checker *c, const plan *p)
         report_break(c, *departure, use,
                      CONCAT(a, "the query at ", place_text(a, use), " needs ", label,
                             ", which the statement at ", place_text(a, *departure), " takes away"));
-    else if (!doubt_explaining(c, p) && !failed_with(c->cx, NOT_EXECUTABLE))
+    else if (!doubt_explaining(c, p) && !failure_is_uncertain(c, p))
         check_warn(c, &breaks_consumer, use,
                    CONCAT(a, "this query fails after the last migration: ", error->message),
                    error->hint);

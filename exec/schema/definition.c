@@ -99,6 +99,15 @@ static bool define_from_table(plan *p, const ast_statement *s, definition *d)
     return plan_obstacle(p, s->other->node.span, "CLONE");
 }
 
+/* A query whose columns are not all known may well give this one. */
+static void assume_column(arena *a, metadata *m, const ast_name *name)
+{
+    if (type_is_open(m->schema) && !type_field(m->schema, name->parts.items[0]))
+        m->schema = type_struct(
+            a, list_plus(a, m->schema->fields,
+                         field_new(a, name->parts.items[0], type_of_kind(TYPE_UNKNOWN))));
+}
+
 static bool add_partition_column(plan *p, const ast_column *written, metadata *m)
 {
     arena *a = p->arena;
@@ -111,10 +120,7 @@ static bool add_partition_column(plan *p, const ast_column *written, metadata *m
                            : "DELTA_OPERATION_NOT_ALLOWED",
                        "Delta partitions by columns, not by expressions") ||
                hint(p->cx, "Add a generated column, and partition by that.");
-    if (type_is_open(m->schema) && !type_field(m->schema, written->name->parts.items[0]))
-        m->schema = type_struct(
-            a, list_plus(a, m->schema->fields,
-                         field_new(a, written->name->parts.items[0], type_of_kind(TYPE_UNKNOWN))));
+    assume_column(a, m, written->name);
     TRY(resolve_path(p, m->schema, written->name->parts, where, &found));
     const field *f = found.field;
     if (found.path.count > 1)
@@ -150,6 +156,8 @@ bool define_table(plan *p, const ast_statement *s, definition *d)
     m->partition_columns =
         s->partitioning.count || s->clustering ? (list){0} : m->partition_columns;
     d->clustering = s->clustering ? s->clustering->paths : d->clustering;
+    FOR_EACH (const ast_name, name, d->clustering)
+        assume_column(p->arena, m, name);
     FOR_EACH (const ast_column, written, s->partitioning)
         TRY(add_partition_column(p, written, m));
     return !m->partition_columns.count || m->partition_columns.count < m->schema->fields.count ||

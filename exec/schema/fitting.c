@@ -56,9 +56,10 @@ const data_type *storable_type(arena *a, const data_type *type)
 {
     list fields = {0};
     FOR_EACH (const field, f, type->fields)
-        list_push(
-            a, &fields,
-            MAKE(a, field, f->name, storable_type(a, f->type), type->kind != TYPE_MAP || f_index));
+        if (!field_is_others(f) || type_field(type, OTHER_FIELDS) == f)
+            list_push(a, &fields,
+                      MAKE(a, field, f->name, storable_type(a, f->type),
+                           type->kind != TYPE_MAP || f_index));
     return type_is_container(type) ? MAKE(a, data_type, type->kind, .fields = fields)
                                    : type_unbounded(a, type);
 }
