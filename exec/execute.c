@@ -78,6 +78,7 @@ static const struct {
     [AST_DESCRIBE_HISTORY] = {plan_describe_history, TABLE},
     [AST_DESCRIBE_NAMESPACE] = {plan_describe_namespace},
     [AST_QUERY_STATEMENT] = {plan_query},
+    [AST_EXPLAIN] = {plan_query},
     [AST_INSERT] = {plan_insert, WRITABLE_TABLE},
     [AST_UPDATE] = {plan_update, WRITABLE_TABLE},
     [AST_DELETE] = {plan_delete, WRITABLE_TABLE},

@@ -594,6 +594,8 @@ extended ::= EXTENDED. { S->extended = true; }
 /* Rows */
 
 statement ::= query(Q). { IS(QUERY_STATEMENT); S->query = Q; }
+statement ::= EXPLAIN extended query(Q). { IS(EXPLAIN); S->query = Q; }
+statement ::= EXPLAIN ANALYZE(X) query(Q). { IS(EXPLAIN); S->word = upper(b, X); S->query = Q; }
 statement ::= row_change.
 statement ::= with(W) row_change. { S->common_tables = W->common_tables; }
 

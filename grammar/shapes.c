@@ -166,6 +166,7 @@ static const node_shape shapes[AST_KINDS] = {
     [AST_DESCRIBE_NAMESPACE] = {"describe_namespace",
         "DESCRIBE {object} {extended?EXTENDED }{namespace}"},
     [AST_QUERY_STATEMENT] = {"query_statement", "{query}"},
+    [AST_EXPLAIN] = {"explain", "EXPLAIN {extended?EXTENDED }{word?{word} }{query}"},
     [AST_INSERT] = {"insert",
         WITH "INSERT {overwrite?OVERWRITE}{overwrite!INTO} TABLE {table}"
         "{assignments? PARTITION ({assignments})}{paths? ({paths})}{by_name? BY NAME}"
