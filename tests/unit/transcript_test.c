@@ -87,6 +87,24 @@ static const char *enter_scratch_folder(const char *script_path, const char *nam
     return *arena_defer(a, free) = getcwd(NULL, 0);
 }
 
+static const char *const pages[] = {"README.md", "docs/usage.md"};
+
+/* In a console block, a line that starts with $ is a command, and the rest is what it prints. */
+TEST_EACH(the_examples_in_the_manual_are_true, pages)
+{
+    const char *page = read_file(CONCAT(a, PROJECT "/", pages[row])).data;
+    enter_scratch_folder(PROJECT "/docs", "docs");
+    ASSERT_CONTAINS(page, "```console\n$ ");
+    for (const char *at = page; (at = strstr(at, "\n$ "));) {
+        const char *command = text_slice(a, at + 3, strcspn(at + 3, "\n"));
+        const char *shown = at + 3 + strlen(command) + 1;
+        const char *next = strstr(shown - 1, "\n$ "), *fence = strstr(shown - 1, "\n```");
+        at = next && next < fence ? next : fence;
+        ck_assert_str_eq(text_trim(a, output_of(CONCAT(a, command, " || true"))),
+                         text_trim(a, text_slice(a, shown, (size_t)(at + 1 - shown))));
+    }
+}
+
 TEST_TIMES(the_command_prints_what_is_expected, find_transcripts())
 {
     const char *path = transcripts.gl_pathv[row], *name = strrchr(path, '/') + 1;
