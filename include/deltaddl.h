@@ -106,6 +106,7 @@ typedef struct {
 /*
  * Each takes the next queued statement. After an error, `*result` still has the line, and the
  * next call goes on with the statement after it. A statement that fails has changed nothing.
+ * OUT_OF_MEMORY is the exception: it empties the queue, and the statement may have committed.
  */
 deltaddl_status deltaddl_parse_next(deltaddl *db, const deltaddl_result **result);
 deltaddl_status deltaddl_run_next(deltaddl *db, const deltaddl_result **result);

@@ -35,6 +35,7 @@ deltaddl_status api_call(deltaddl *db, api_body *body, void *arguments)
     if (setjmp(*arena_escape(db->root))) {
         db->error = &no_memory;
         db->plan = (plan){0};
+        deltaddl_discard(db); /* its script may have stopped in the middle of a statement */
         return leave(db, DELTADDL_ERROR);
     }
     random_notice_fork(&db->random);

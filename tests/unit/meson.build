@@ -14,6 +14,7 @@ suites = files(
   'known_fault_test.c',
   'limit_test.c',
   'log_test.c',
+  'memory_test.c',
   'parquet_test.c',
   'path_test.c',
   'race_test.c',
@@ -37,6 +38,7 @@ unit_tests = executable(
     '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
     '-DPROJECT="@0@"'.format(meson.project_source_root()),
   ],
+  link_args: '-Wl,--wrap=malloc,--wrap=calloc', # for memory_test.c
   dependencies: [deltaddl_dep, dependency('check', version: '>= 0.13')],
 )
 test('unit', unit_tests, depends: command, timeout: 600, verbose: true)
