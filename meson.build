@@ -15,17 +15,30 @@ add_project_arguments(
   language: 'c',
 )
 
+compiler = meson.get_compiler('c')
 includes = include_directories('.', 'include')
 libraries = [
   dependency('libcjson'),
   dependency('libutf8proc'),
   dependency('dl'),
-  meson.get_compiler('c').find_library('m'),
-  meson.get_compiler('c').find_library('roaring'),
+  compiler.find_library('m'),
+  compiler.find_library('roaring'),
 ]
 
+# Spark compresses checkpoints with snappy. Its shared library brings in the whole C++ library,
+# which would add half to the time of an ALTER, so the few functions are linked in where possible.
+snappy = [
+  compiler.find_library('snappy', static: true, required: false),
+  compiler.find_library('stdc++', static: true, required: false),
+]
+if snappy[0].found() and snappy[1].found()
+  libraries += declare_dependency(dependencies: snappy, link_args: '-static-libgcc')
+else
+  libraries += dependency('snappy')
+endif
+
 # These are loaded on first use, so only their headers are needed here.
-foreach name : ['libzstd', 'zlib', 'liblz4', 'snappy', 'libpcre2-8', 'libedit']
+foreach name : ['libzstd', 'zlib', 'liblz4', 'libpcre2-8', 'libedit']
   libraries += dependency(name).partial_dependency(compile_args: true, includes: true)
 endforeach
 

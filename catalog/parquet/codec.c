@@ -13,8 +13,9 @@
 
 static bool from_snappy(const dynamic_function *loaded, bytes in, char *out, size_t size)
 {
+    (void)loaded; /* it is linked */
     size_t made = size;
-    return CALL(0, snappy_uncompress)(in.data, in.length, out, &made) == SNAPPY_OK && made == size;
+    return snappy_uncompress(in.data, in.length, out, &made) == SNAPPY_OK && made == size;
 }
 
 static bool from_zstd(const dynamic_function *loaded, bytes in, char *out, size_t size)
@@ -71,7 +72,7 @@ static const struct {
     const char *functions[3];
     bool (*run)(const dynamic_function *loaded, bytes in, char *out, size_t size);
 } codecs[] = {
-    [CODEC_SNAPPY] = {"libsnappy.so.1", {"snappy_uncompress"}, from_snappy},
+    [CODEC_SNAPPY] = {.run = from_snappy},
     [CODEC_GZIP] = {"libz.so.1", {"inflateInit2_", "inflate", "inflateEnd"}, from_gzip},
     [CODEC_LZ4_HADOOP] = {"liblz4.so.1", {"LZ4_decompress_safe"}, from_legacy_lz4},
     [CODEC_ZSTD] = {"libzstd.so.1", {"ZSTD_decompress"}, from_zstd},
