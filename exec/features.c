@@ -50,7 +50,7 @@ static bool check_droppable(plan *p, const protocol *now, feature_id id, const a
                     "dropping %s needs no TRUNCATE HISTORY", name) ||
                hint(p->cx, "Leave it out.");
     for (feature_id other = 0; other < FEATURE_COUNT; other++)
-        if (features_have(now->features, other) && features_have(features[other].requires, id))
+        if (features_have(now->features, other) && features_have(features[other].depends_on, id))
             return fail(p->cx, "DELTA_FEATURE_DROP_DEPENDENT_FEATURE",
                         "cannot drop %s: the feature %s needs it", name, features[other].name);
     if (has_history || features[id].obstacle)

@@ -8,8 +8,8 @@
 #define READER_WRITER READER_FEATURES_VERSION, WRITER_FEATURES_VERSION
 #define ICEBERG_RULES .obstacle = "its rules for Iceberg readers are not implemented"
 #define COORDINATED                                                                                \
-    .requires = FEATURE(IN_COMMIT_TIMESTAMP) | FEATURE(VACUUM_PROTOCOL_CHECK), .removable = true,  \
-    .obstacle = "its commits must go through a catalog or coordinator"
+    .depends_on = FEATURE(IN_COMMIT_TIMESTAMP) | FEATURE(VACUUM_PROTOCOL_CHECK),                   \
+    .removable = true, .obstacle = "its commits must go through a catalog or coordinator"
 #define REDIRECTED .removable = true, .obstacle = "its commits are redirected to another table"
 
 const feature features[FEATURE_COUNT] = {
@@ -37,7 +37,7 @@ const feature features[FEATURE_COUNT] = {
     [FEATURE_DOMAIN_METADATA] = {"domainMetadata", WRITER},
     [FEATURE_ROW_TRACKING] = {"rowTracking", WRITER, ROW_TRACKING, "true",
                               FEATURE(DOMAIN_METADATA)},
-    [FEATURE_CLUSTERING] = {"clustering", WRITER, .requires = FEATURE(DOMAIN_METADATA)},
+    [FEATURE_CLUSTERING] = {"clustering", WRITER, .depends_on = FEATURE(DOMAIN_METADATA)},
     [FEATURE_IN_COMMIT_TIMESTAMP] = {"inCommitTimestamp", WRITER, IN_COMMIT_TIMESTAMPS, "true",
                                      .removable = true},
     [FEATURE_V2_CHECKPOINT] = {"v2Checkpoint", READER_WRITER, CHECKPOINT_POLICY, "v2",
@@ -88,7 +88,7 @@ feature_set features_with_dependencies(feature_set set)
 {
     feature_set needed = set;
     for (feature_set rest = set; rest; rest &= rest - 1)
-    needed |= features[__builtin_ctzll(rest)].requires;
+        needed |= features[__builtin_ctzll(rest)].depends_on;
     return needed == set ? set : features_with_dependencies(needed);
 }
 

@@ -48,7 +48,7 @@ typedef struct {
     int reader_version, writer_version; /* below 7, the writer version implies the feature */
     const char *property;               /* the property that calls for it ... */
     const char *value;                  /* ... by having this value; any, if NULL */
-    feature_set requires;
+    feature_set depends_on;
     feature_set stands_in; /* another name for the same ability */
     bool manual;           /* an existing table gets it only when asked by name */
     bool removable;
