@@ -28,8 +28,7 @@ static buffer unread;
 /* What is printed up to and including `text`, without carriage returns. */
 static const char *await(const char *text)
 {
-    const char *found;
-    while (!(found = strstr(buffer_text(&unread), text))) {
+    while (!strstr(buffer_text(&unread), text)) {
         char c = 0;
         bool more = poll(&(struct pollfd){terminal, POLLIN}, 1, MILLIS_UNTIL_HUNG) == 1 &&
                     read(terminal, &c, 1) == 1;
