@@ -8,7 +8,7 @@
 int main(int argc, char **argv)
 {
     if (argc != 3) {
-        fputs("Usage: bare-commit TEMPORARY FINAL\n", stderr);
+        (void)fputs("Usage: bare-commit TEMPORARY FINAL\n", stderr);
         return EXIT_FAILURE;
     }
     char content[1024];

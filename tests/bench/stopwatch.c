@@ -25,7 +25,7 @@ int main(int argc, char **argv)
     double start = now_millis();
     if (argc < 2 || posix_spawn(&child, argv[1], NULL, NULL, argv + 1, environ) != 0 ||
         wait4(child, &status, 0, &usage) != child || status != 0) {
-        fputs("stopwatch: the command did not succeed\n", stderr);
+        (void)fputs("stopwatch: the command did not succeed\n", stderr);
         return EXIT_FAILURE;
     }
     printf("%.3f %.1f\n", now_millis() - start, (double)usage.ru_maxrss / 1024);

@@ -100,7 +100,7 @@ static const char *const rules[][2] = {
      "MERGE{ WITH SCHEMA EVOLUTION} INTO @name USING @source ON @expr @merged;"
      "TRUNCATE TABLE @name;OPTIMIZE @name{ FULL}@where{ ZORDER BY @names};"
      "REORG TABLE @name@where APPLY (PURGE);VACUUM @name{ RETAIN 1.5 HOURS}{ DRY RUN};"
-     "GRANT SELECT ON @name TO @id"},
+     "EXPLAIN @query;GRANT SELECT ON @name TO @id"},
 };
 
 typedef struct {
