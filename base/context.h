@@ -40,6 +40,8 @@ void report_span(context *cx, span where);
 #define fail_at(cx, where, ...) (report(cx, where, __VA_ARGS__), false)
 #define hint(cx, ...) (report_hint(cx, __VA_ARGS__), false)
 #define about(cx, name) ((cx)->error->subject = (name), false)
+/* Gives a failure the class that Spark has for it in this place. */
+#define recode(cx, class) ((cx)->error->code = (class), false)
 /* Gives a failure that has no place yet the place `where`. */
 #define blame(cx, where) (report_span(cx, where), false)
 

@@ -20,10 +20,12 @@ static bool find_holder(plan *p, const data_type *schema, addition *added)
     TRY(resolve_path(p, schema, list_head(name->parts, name->parts.count - 1), name->node.span,
                      &found));
     added->holder = found.path;
-    return found.field->type->kind == TYPE_STRUCT ||
-           (resolve_path(p, schema, name->parts, name->node.span, &found) &&
-            fail_at(p->cx, name->node.span, "FIELD_ALREADY_EXISTS", "%s exists already",
-                    path_text(p->arena, found.path)));
+    if (found.field->type->kind == TYPE_STRUCT)
+        return true;
+    TRY(resolve_path(p, schema, name->parts, name->node.span, &found));
+    return fail_at(p->cx, name->node.span, "INVALID_FIELD_NAME",
+                   "cannot add %s: only a struct takes new fields",
+                   path_text(p->arena, found.path));
 }
 
 static const data_type *holder_in(arena *a, const data_type *schema, const addition *added)

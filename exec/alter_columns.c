@@ -78,7 +78,22 @@ static bool check_alterations(plan *p, const object *table, list changes)
             TRY(plan_addition(p, change->written->node.span,
                               "SET NOT NULL on a column that may be NULL"));
     }
+    FOR_EACH (const alteration, change, changes)
+        TRY(!change->written->default_value ||
+            check_default(p, change->found.field, change->written->default_value, OF_OLD_COLUMN));
     return true;
+}
+
+static list with_effect(arena *a, list changes)
+{
+    list effective = {0};
+    FOR_EACH (const alteration, change, changes) {
+        const ast_column *written = change->written;
+        if (!written->type || change->new_type || written->comment || written->first ||
+            written->after)
+            list_push(a, &effective, change);
+    }
+    return effective;
 }
 
 /* Delta's own rules. */
@@ -122,6 +137,11 @@ static field *altered_field(plan *p, const object *table, const alteration *chan
         fail_at(p->cx, change->span, "DELTA_UNSUPPORTED_COMMENT_MAP_ARRAY",
                 "the %s of an array or a map cannot have a comment", f->name));
     TRY(!change->new_type || retype(p, table, change, f));
+    TRY(!written->drop_not_null || f->nullable || change->found.parent->kind == TYPE_STRUCT ||
+        fail_at(p->cx, change->span, UNSUPPORTED_CHANGE,
+                "the %s of an array or a map cannot become nullable", f->name));
+    if (written->default_value)
+        return with_default(p, f, written->default_value);
     if (change->found.parent->kind != TYPE_STRUCT)
         return f;
     TRY(!written->not_null || !f->nullable ||
@@ -131,8 +151,6 @@ static field *altered_field(plan *p, const object *table, const alteration *chan
         return synced_identity(p, table, f);
     if (written->comment)
         return field_with(a, f, FIELD_COMMENT, json_string(a, written->comment));
-    if (written->default_value)
-        return with_default(p, f, written->default_value);
     return written->drop_default ? field_with(a, f, FIELD_DEFAULT, NULL) : f;
 }
 
@@ -173,19 +191,20 @@ bool plan_alter_columns(plan *p, object *table, const ast_statement *s)
     FOR_EACH (const ast_column, written, s->columns) {
         alteration *change = MAKE(a, alteration, written);
         TRY(find_column(p, next.schema, s->path ? s->path : written->name, change));
-        if (!written->type || change->new_type || written->comment || written->first ||
-            written->after)
-            list_push(a, &changes, change);
+        list_push(a, &changes, change);
     }
+    TRY(check_alterations(p, table, changes));
+    changes = with_effect(a, changes);
     if (!changes.count)
         return plan_nothing(p, "that is its type already");
-    TRY(check_alterations(p, table, changes));
 
     json *columns = json_array(a);
+    list altered = {0};
     bool retypes = false, reads_rows = false;
     FOR_EACH (const alteration, change, changes) {
         const field *f = altered_field(p, table, change);
         TRY(f);
+        list_push(a, &altered, f);
         next.schema = with_field(a, next.schema, change, f);
         json_append(a, columns, column_to_json(a, change->found.path, f));
         retypes |= change->new_type != NULL;
@@ -195,7 +214,7 @@ bool plan_alter_columns(plan *p, object *table, const ast_statement *s)
     next.schema = retypes ? widening_record(a, table->snapshot, next.schema) : next.schema;
     commit *c =
         plan_metadata(p, table, changes.count > 1 ? "CHANGE COLUMNS" : "CHANGE COLUMN", next);
-    TRY(c && check_defaults_allowed(p, c));
+    TRY(c && check_defaults_allowed(p, c, altered));
     json_add(a, c->parameters, changes.count > 1 ? "columns" : "column",
              changes.count > 1 ? columns : json_first(columns));
     json_add_text(a, c->parameters, "position",

@@ -17,6 +17,7 @@ typedef struct {
     object *table;
     definition definition;
     list given;           /* the statement's own properties */
+    list clustering;      /* paths */
     const char *location; /* as the statement gives it, if it does */
     catalog_entry *entry; /* what the catalog will hold */
 } creation;
@@ -33,6 +34,27 @@ static bool check_format(plan *p, const ast_statement *s)
     return !s->text || plan_obstacle(p, (span){0}, s->text);
 }
 
+static const char *option_text(plan *p, const ast_clause *option)
+{
+    resolver r = resolver_new(p);
+    value v;
+    return resolve_constant(&r, option->expression, TYPE_STRING, &v) ? value_as_text(p->arena, v)
+                                                                     : NULL;
+}
+
+static bool gather_location(creation *c)
+{
+    c->location = c->statement->location;
+    FOR_EACH (const ast_clause, option, c->statement->options) {
+        if (!name_equal(option->key, "path"))
+            continue;
+        TRY(!c->location || fail_at(c->plan->cx, option->node.span, "DUPLICATE_CLAUSES",
+                                    "LOCATION and the option path say the same thing"));
+        TRY(c->location = option_text(c->plan, option));
+    }
+    return true;
+}
+
 /* Spark stores each of OPTIONS twice. The path is a location, and no property. */
 static bool gather_properties(creation *c)
 {
@@ -40,23 +62,20 @@ static bool gather_properties(creation *c)
     arena *a = p->arena;
     const ast_statement *s = c->statement;
     list clauses = list_copy(a, s->properties);
-    c->location = s->location;
     FOR_EACH (const ast_clause, option, s->options) {
-        resolver r = resolver_new(p);
-        value v;
-        TRY(resolve_constant(&r, option->expression, TYPE_STRING, &v));
-        const char *text = value_as_text(a, v);
-        if (name_equal(option->key, "path")) {
-            TRY(!c->location || fail_at(p->cx, option->node.span, "DUPLICATE_CLAUSES",
-                                        "LOCATION and the option path say the same thing"));
-            c->location = text;
+        const char *text = option_text(p, option);
+        TRY(text);
+        if (name_equal(option->key, "path"))
             continue;
-        }
         list_push(a, &clauses, MAKE(a, ast_clause, option->node, option->key, text));
         list_push(a, &clauses,
                   MAKE(a, ast_clause, option->node, CONCAT(a, "option.", option->key), text));
     }
     TRY(given_properties(p, clauses, &c->given));
+    if (property_get(c->given, CLUSTERING_FEATURE_KEY))
+        return fail(p->cx, "DELTA_CREATE_TABLE_SET_CLUSTERING_TABLE_FEATURE_NOT_ALLOWED",
+                    "clustering cannot be enabled by a property") ||
+               hint(p->cx, "Leave " CLUSTERING_FEATURE_KEY " out, and write CLUSTER BY (columns).");
     const char *comment = property_get(c->given, "comment");
     c->definition.metadata.description =
         comment && !s->comment ? comment : c->definition.metadata.description;
@@ -77,7 +96,8 @@ static bool complete_properties(creation *c, list *properties)
         if (valid)
             list_push(a, &all, valid);
     }
-    list_extend(a, &all, c->definition.inherited);
+    if (c->definition.model)
+        list_extend(a, &all, properties_to_copy(a, c->definition.model));
     list_extend(a, &all, c->given);
     FOR_EACH (const property, given, c->given)
         TRY(!name_after(given->key, CONSTRAINT_PREFIX) ||
@@ -92,9 +112,9 @@ static bool complete_properties(creation *c, list *properties)
         if (stored)
             list_push(a, &all, stored);
     }
-    if (c->definition.clustering.count ||
+    if (c->clustering.count ||
         (c->statement->clustering && text_equal(c->statement->clustering->word, "AUTO")))
-        list_push(a, &all, MAKE(a, property, FEATURE_PREFIX "clustering", "supported"));
+        list_push(a, &all, MAKE(a, property, CLUSTERING_FEATURE_KEY, "supported"));
     *properties = all.count > 1 ? properties_merge(a, (list){0}, all) : all;
     return true;
 }
@@ -194,8 +214,10 @@ static bool check_adoption(const creation *c, const snapshot *existing)
     return !difference ||
            fail(p->cx, code, "a Delta table lies at %s already, and %s", existing->location,
                 difference) ||
-           hint(p->cx, "To use that table, give only its LOCATION. To overwrite it, write CREATE "
-                       "OR REPLACE TABLE.");
+           hint(p->cx,
+                "To use that table, give only its LOCATION. To overwrite it, write REPLACE "
+                "TABLE delta.%s.",
+                name_text(a, existing->location));
 }
 
 static bool check_vacant(const creation *c)
@@ -244,18 +266,20 @@ static bool plan_first_version(creation *c, const snapshot *base)
     commit *first = commit_new(a, base, s->query ? CONCAT(a, verb, " AS SELECT") : verb);
     next.id = random_uuid(a, p->cx->random, "");
     next.created_millis = first->timestamp_millis;
-    TRY(complete_properties(c, &next.properties) && commit_set_metadata(p->cx, first, next, true) &&
-        check_defaults_allowed(p, first));
-    list clustering = {0};
-    if (c->definition.clustering.count || domain_named(base->domains, CLUSTERING_DOMAIN) ||
+    TRY(complete_properties(c, &next.properties) && commit_set_metadata(p->cx, first, next, true));
+    /* A copy starts from its model's protocol, whatever versions and features it asks for. */
+    if (c->definition.model && base->version == NO_VERSION) {
+        first->protocol = protocol_with_features(c->definition.model->protocol.features);
+        TRY(protocol_upgrade(p->cx, &first->metadata, &first->protocol));
+    }
+    TRY(check_defaults_allowed(p, first, next.schema->fields));
+    if (c->clustering.count || domain_named(base->domains, CLUSTERING_DOMAIN) ||
         (s->clustering && first->protocol.features & FEATURE(CLUSTERING)))
-        TRY(cluster_by(p, first, c->definition.clustering,
-                       "UNSUPPORTED_FEATURE.PARTITION_WITH_NESTED_COLUMN_IS_UNSUPPORTED",
-                       &clustering) ||
+        TRY(clustering_set(p->cx, first, c->clustering) ||
             (s->clustering && blame(p->cx, s->clustering->node.span)));
 
     json_add(a, first->parameters, "partitionBy", json_strings(a, next.partition_columns));
-    json_add(a, first->parameters, "clusterBy", json_strings(a, clustering));
+    json_add(a, first->parameters, "clusterBy", json_strings(a, logged_names(a, c->clustering)));
     json_add(a, first->parameters, "description", json_string(a, next.description));
     json_add_text(a, first->parameters, "isManaged", c->entry->managed ? "true" : "false");
     json_add(a, first->parameters, "properties", properties_to_json(a, first->metadata.properties));
@@ -294,51 +318,87 @@ static bool is_taken(const creation *c)
              text_equal(location_resolve(c->plan->arena, "/", c->location), now->location));
 }
 
+static bool check_definition(creation *c)
+{
+    plan *p = c->plan;
+    const definition *d = &c->definition;
+    return clustering_paths(p, d->metadata.schema, d->clustering, &c->clustering) &&
+           check_partitioning(p, c->statement, &d->metadata) && gather_properties(c);
+}
+
+static bool refuse_taken(const creation *c)
+{
+    plan *p = c->plan;
+    const catalog_entry *now = c->table->entry;
+    const char *label = entry_label(p->arena, now);
+    bool is_like = text_equal(c->statement->word, "LIKE");
+    if (now->kind == OBJECT_VIEW && (is_like || c->statement->replace))
+        return fail(p->cx, "DELTA_CANNOT_WRITE_INTO_VIEW",
+                    "%s is a view, so a table cannot take its name", label) ||
+               hint(p->cx, "Drop the view first.");
+    if (c->statement->if_not_exists)
+        return plan_nothing(p, "it exists already");
+    return fail(p->cx, is_like ? "DELTA_TABLE_ALREADY_EXISTS" : "TABLE_OR_VIEW_ALREADY_EXISTS",
+                "the %s %s exists already", object_kind_name(now->kind), label) ||
+           hint(p->cx, "Write IF NOT EXISTS to keep it, or OR REPLACE to discard it.");
+}
+
+/* OR REPLACE alone spares a table that is not in the catalog, unless there are rows to write. */
+static bool overwrites(const creation *c)
+{
+    const catalog_entry *now = c->table->entry;
+    return c->statement->must_exist ||
+           (c->statement->replace &&
+            (c->definition.rows || (now->name.count && now->kind == OBJECT_TABLE)));
+}
+
+static bool plan_over_existing(creation *c, const snapshot *base)
+{
+    plan *p = c->plan;
+    const catalog_entry *now = c->table->entry;
+    if (c->entry->managed && now->kind == OBJECT_NONE) {
+        bool raced = now->generation == NO_GENERATION || now->deleted_table;
+        return fail(p->cx,
+                    raced && !text_equal(now->deleted_table, base->metadata.id)
+                        ? STORE_TAKEN
+                        : "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
+                    "a Delta table lies at %s already", base->location) ||
+               hint(p->cx, "To use it, add LOCATION '%s'.", base->location);
+    }
+    if (overwrites(c))
+        return check_replaceable(c, base) && plan_first_version(c, base);
+    TRY(!c->definition.rows || fail(p->cx, "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
+                                    "a Delta table lies at %s already", base->location));
+    TRY(check_adoption(c, base));
+    c->table->snapshot = base;
+    p->summary = "CREATE TABLE, for the Delta table that was there";
+    return !c->statement->replace ||
+           plan_note(p, (span){0}, "TABLE_KEPT",
+                     "as on Spark, OR REPLACE keeps the rows of a table that is not in the "
+                     "catalog. REPLACE TABLE discards them");
+}
+
 bool plan_create_table(plan *p, object *table, const ast_statement *s)
 {
     creation c = {p, s};
-    TRY(check_format(p, s) && (p->subject = c.table = table = find_relation(
-                                   p, s->table, p->session->namespace, PERMANENT_ONLY)));
-    TRY(define_table(p, s, &c.definition) && gather_properties(&c));
-    const char *label = entry_label(p->arena, table->entry);
     if (s->replace && s->if_not_exists)
         return fail(p->cx, "CREATE_OR_REPLACE_WITH_IF_NOT_EXISTS_IS_NOT_ALLOWED",
                     "OR REPLACE and IF NOT EXISTS exclude each other");
-    if (is_taken(&c) && !s->replace)
-        return s->if_not_exists
-                   ? plan_nothing(p, "it exists already")
-                   : fail(p->cx, "TABLE_OR_VIEW_ALREADY_EXISTS", "the %s %s exists already",
-                          object_kind_name(table->entry->kind), label) ||
-                         hint(p->cx,
-                              "Write IF NOT EXISTS to keep it, or OR REPLACE to discard it.");
-    if (table->entry->kind == OBJECT_VIEW)
-        return fail(p->cx, "DELTA_CANNOT_WRITE_INTO_VIEW",
-                    "%s is a view, so a table cannot replace it", label) ||
-               hint(p->cx, "Drop the view first.");
-    TRY((!s->must_exist || require_existing(p, table)) && choose_location(&c));
+    TRY(check_format(p, s) && check_wording(p, s) && gather_location(&c));
+    TRY(p->subject = c.table = table =
+            find_relation(p, s->table, p->session->namespace, PERMANENT_ONLY));
+    TRY(define_table(p, s, &c.definition));
+    /* Spark leaves LIKE to Delta, which looks at the properties first. */
+    if (is_taken(&c) && (!s->replace || table->entry->kind == OBJECT_VIEW))
+        return (!s->other || check_definition(&c)) && refuse_taken(&c);
+    TRY((!s->must_exist || require_existing(p, table)) && check_definition(&c) &&
+        choose_location(&c));
 
     const snapshot *base = table->snapshot
                                ? table->snapshot
                                : catalog_load(p->cx, p->session->catalog, c.entry->location);
     TRY(base);
-    if (base->version == NO_VERSION) {
-        TRY(check_vacant(&c) && plan_first_version(&c, base));
-    } else if (c.entry->managed && table->entry->kind == OBJECT_NONE) {
-        bool raced = table->entry->generation == NO_GENERATION || table->entry->deleted_table;
-        return fail(p->cx,
-                    raced && !text_equal(table->entry->deleted_table, base->metadata.id)
-                        ? STORE_TAKEN
-                        : "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
-                    "a Delta table lies at %s already", base->location) ||
-               hint(p->cx, "To use it, add LOCATION '%s'.", base->location);
-    } else if (s->replace) {
-        TRY(check_replaceable(&c, base) && plan_first_version(&c, base));
-    } else {
-        TRY(!c.definition.rows || fail(p->cx, "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
-                                       "a Delta table lies at %s already", base->location));
-        TRY(check_adoption(&c, base));
-        table->snapshot = base;
-        p->summary = "CREATE TABLE, for the Delta table that was there";
-    }
+    TRY(base->version == NO_VERSION ? check_vacant(&c) && plan_first_version(&c, base)
+                                    : plan_over_existing(&c, base));
     return plan_entry_of(&c);
 }

@@ -135,7 +135,7 @@ bool plan_statement(context *cx, session *s, const piece *text, const ast_statem
     *p = (plan){cx, cx->arena, s, text->text};
     opening opens = planners[statement->node.kind].opens;
     object *table = NULL;
-    if (opens != NOTHING)
+    if (opens != NOTHING && check_wording(p, statement))
         p->subject = table = opens == TABLE_OR_VIEW
                                  ? open_relation(p, statement->table, s->namespace)
                                  : open_table(p, statement->table);

@@ -54,8 +54,13 @@ bool plan_drop_relation(plan *p, object *table, const ast_statement *s)
     if (!require_existing(p, table))
         return s->if_exists && table->entry->generation != NO_GENERATION &&
                plan_nothing(p, "it does not exist");
-    TRY(require_entry(p, table) &&
-        (table->entry->temporary || require_kind(p, table, wanted, "DROP")));
+    if (!table->entry->name.count)
+        return plan_note(p, (span){0}, "FILES_KEPT",
+                         "a table that is named by its path is not in the catalog, so its files "
+                         "stay at %s",
+                         table->entry->location) &&
+               plan_nothing(p, "the catalog has no such entry");
+    TRY(table->entry->temporary || require_kind(p, table, wanted, "DROP"));
     p->summary = wanted == OBJECT_VIEW ? "DROP VIEW" : "DROP TABLE";
     return drop_relation(p, table->entry);
 }
@@ -77,7 +82,8 @@ static object *find_object(plan *p, const ast_name *name, const char *kind)
 bool plan_rename_relation(plan *p, object *table, const ast_statement *s)
 {
     arena *a = p->arena;
-    TRY((table = find_object(p, s->table, s->object)) && require_entry(p, table));
+    TRY((table = find_object(p, s->table, s->object)) &&
+        (require_entry(p, table) || recode(p->cx, "SCHEMA_NOT_FOUND")));
     const catalog_entry *old = table->entry;
     const object *target =
         old->temporary && s->other->parts.count == 1

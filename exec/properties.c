@@ -1,7 +1,9 @@
 /* SET and UNSET TBLPROPERTIES. */
 #include "base/text.h"
+#include "catalog/delta/clustering.h"
 #include "catalog/delta/mapping.h"
 #include "catalog/delta/schema.h"
+#include "exec/core/types.h"
 #include "exec/rows/change.h"
 #include "exec/statements.h"
 
@@ -24,11 +26,20 @@ static bool check_not_reserved(plan *p, const ast_clause *given)
     return true;
 }
 
+bool check_wording(plan *p, const ast_statement *s)
+{
+    FOR_EACH (const ast_column, written, s->columns)
+        TRY(!written->type || type_from_ast(p, written->type));
+    FOR_EACH (const ast_clause, given, s->properties)
+        TRY(check_not_reserved(p, given));
+    FOR_EACH (const ast_clause, given, s->options)
+        TRY(check_not_reserved(p, given));
+    return true;
+}
+
 bool given_properties(plan *p, list clauses, list *properties)
 {
     *properties = (list){0};
-    FOR_EACH (const ast_clause, given, clauses)
-        TRY(check_not_reserved(p, given));
     FOR_EACH (const ast_clause, given, clauses) {
         const property *valid = property_validate(p->cx, given->key, given->value,
                                                   p->session->dialect == DIALECT_DATABRICKS);
@@ -58,6 +69,7 @@ static bool remove_mapping(plan *p, object *table, const char *mode)
                                       MAPPING_MODE, mode);
     commit *c = plan_metadata(p, table, "REMOVE COLUMN MAPPING", next);
     TRY(c);
+    clustering_follow_names(a, c);
     c->read_files = true;
     return was_mapped ? plan_rewrite(p, table, c) : (plan_commit(p, table, c), true);
 }
@@ -109,7 +121,7 @@ bool plan_set_properties(plan *p, object *table, const ast_statement *s)
                    hint(p->cx, "Write ALTER TABLE %s ADD CONSTRAINT %s CHECK (%s);",
                         object_sql(p->arena, table), name_text(p->arena, constraint),
                         clause->value);
-        if (name_equal(clause->key, FEATURE_PREFIX "clustering"))
+        if (name_equal(clause->key, CLUSTERING_FEATURE_KEY))
             return fail_at(p->cx, clause->node.span,
                            "DELTA_ALTER_TABLE_SET_CLUSTERING_TABLE_FEATURE_NOT_ALLOWED",
                            "clustering cannot be enabled without its columns") ||
@@ -125,10 +137,8 @@ bool plan_unset_properties(plan *p, object *table, const ast_statement *s)
 {
     arena *a = p->arena;
     list keys = {0};
-    FOR_EACH (const ast_clause, given, s->properties) {
-        TRY(check_not_reserved(p, given));
+    FOR_EACH (const ast_clause, given, s->properties)
         list_push(a, &keys, property_canonical_key(a, given->key));
-    }
     bool removes_mapping = text_listed(keys, MAPPING_MODE);
     TRY(check_writable(p, table, removes_mapping) &&
         (!removes_mapping || remove_mapping(p, table, NULL)));

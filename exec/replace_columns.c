@@ -67,6 +67,11 @@ static const data_type *merge_type(replacement *r, list path, const data_type *o
     if (!type_is_container(old) || old->kind != stated->kind) {
         TRY(retyping_is_allowed(r->table->snapshot, old, stated) ||
             refuse_retyping(p, r->table, path, old, stated, UNSUPPORTED_REPLACE, (span){0}));
+        TRY(!stated->bound ||
+            fail(p->cx, UNSUPPORTED_REPLACE, "REPLACE COLUMNS cannot restate %s as %s",
+                 path_text(p->arena, path), type_sql(p->arena, stated)) ||
+            hint(p->cx, "Write STRING, which keeps any length that it has. ALTER COLUMN ... TYPE "
+                        "changes a length."));
         if (type_equal(old, stated))
             return old;
         list_push(p->arena, &r->retyped, CLONE(p->arena, &path));
@@ -113,6 +118,9 @@ bool plan_replace_columns(plan *p, object *table, const ast_statement *s)
     TRY(stated && check_plain_columns(p, table, s->columns) &&
         validate_distinct_names(p->cx, stated, "COLUMN_ALREADY_EXISTS"));
     TRY(next.schema = merge_type(&r, (list){0}, next.schema, stated));
+    next.schema = widening_record(a, table->snapshot, next.schema);
+    commit *c = plan_metadata(p, table, "REPLACE COLUMNS", next);
+    TRY(c);
 
     /* Spark skips these checks here, and leaves a table that can no longer be written. */
     FOR_EACH (const list, path, r.dropped) {
@@ -123,9 +131,6 @@ bool plan_replace_columns(plan *p, object *table, const ast_statement *s)
     FOR_EACH (const list, path, r.retyped)
         TRY(check_dependents(p, table, *path, CHANGE_TYPE, (span){0}));
 
-    next.schema = widening_record(a, table->snapshot, next.schema);
-    commit *c = plan_metadata(p, table, "REPLACE COLUMNS", next);
-    TRY(c);
     json *columns = json_array(a);
     FOR_EACH (const field, f, stated->fields)
         json_append(a, columns, column_to_json(a, list_of(a, f->name), f));

@@ -58,10 +58,12 @@ static const snapshot *find_version(plan *p, const object *table, const ast_clau
                        : version < 0                      ? "DELTA_CANNOT_RESTORE_TIMESTAMP_EARLIER"
                                      : "DELTA_CANNOT_RESTORE_TIMESTAMP_GREATER";
     const snapshot *then = NULL;
-    if (version < 0 || version >= now->version)
+    if (version == now->version)
+        return now;
+    if (version < 0 || version > now->version)
         report(p->cx, as_of->node.span, code, "that lies %s",
                version < 0 ? "before the table's history"
-                           : text_format(p->arena, "at or after the newest version, %lld",
+                           : text_format(p->arena, "after the newest version, %lld",
                                          (long long)now->version));
     else if (!(then = snapshot_at(p->cx, now, version)))
         report(p->cx, as_of->node.span, code, "cannot restore version %lld: %s", (long long)version,
@@ -92,6 +94,8 @@ bool plan_restore(plan *p, object *table, const ast_statement *s)
     arena *a = p->arena;
     const snapshot *now = table->snapshot, *then = find_version(p, table, s->as_of);
     TRY(then && protocol_check_writable(p->cx, &then->protocol));
+    if (then == now)
+        return plan_nothing(p, "that is the newest version");
     metadata next = then->metadata;
     next.schema = with_identity_marks(a, next.schema, now->metadata.schema);
     commit *c = commit_new(a, now, "RESTORE");

@@ -24,13 +24,17 @@ planner plan_query, plan_insert, plan_update, plan_delete, plan_merge, plan_main
 
 /* Fails if `table` cannot safely be changed, and notes the flaws that can be lived with. */
 MUST_CHECK bool require_writable(plan *p, const object *table);
+/* What Spark's parser refuses before any table is looked up: bad types and reserved keys. */
+MUST_CHECK bool check_wording(plan *p, const ast_statement *s);
 /* Checks the properties, which are ast_clause, and gives them in their stored spelling. */
 MUST_CHECK bool given_properties(plan *p, list clauses, list *properties);
 MUST_CHECK bool plan_properties(plan *p, object *table, list given);
 /* Gives row ids to the files that lack them. This comes before row tracking is enabled. */
 MUST_CHECK bool plan_row_ids(plan *p, object *table);
-/* `names` holds ast_name. The commit's metadata must have the clustering feature. */
-MUST_CHECK bool cluster_by(plan *p, commit *c, list names, const char *missing_code, list *logged);
+/* The paths of the columns that a CLUSTER BY names, as ast_name. */
+MUST_CHECK bool clustering_paths(plan *p, const data_type *schema, list names, list *paths);
+/* Paths as commitInfo spells them. */
+list logged_names(arena *a, list paths);
 /* The property for a CHECK in CREATE TABLE. */
 MUST_CHECK const property *check_in_new_table(plan *p, const data_type *schema,
                                               const ast_clause *check);

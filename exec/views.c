@@ -5,12 +5,25 @@
 #include "exec/query/resolver.h"
 #include "exec/statements.h"
 
+static bool is_literal(const ast_expr *e)
+{
+    return e->node.kind >= AST_NULL && e->node.kind <= AST_INTERVAL;
+}
+
+static bool is_extraction(const ast_expr *e)
+{
+    if (e->node.kind == AST_FIELD || e->node.kind == AST_SUBSCRIPT)
+        return is_extraction(e->left) && (!e->right || is_extraction(e->right));
+    return e->node.kind == AST_COLUMN || is_literal(e);
+}
+
 static bool check_aliases(plan *p, const ast_query *q)
 {
     while (q->left)
         q = q->left;
     FOR_EACH (const ast_expr, item, q->items)
-        if (q->node.kind == AST_SELECT && !expression_is_named(item) && !is_generator(item))
+        if (q->node.kind == AST_SELECT && !expression_is_named(item) && !is_extraction(item) &&
+            !is_generator(item))
             return fail_at(p->cx, item->node.span, "CREATE_PERMANENT_VIEW_WITHOUT_ALIAS",
                            "a column of a view needs a name") ||
                    hint(p->cx, "Add AS name.");
@@ -27,17 +40,21 @@ static bool check_lasting(plan *p, const object *view)
     return true;
 }
 
-static const json *view_columns(plan *p, const resolver *r, const relation *rows, list names)
+static bool check_arity(plan *p, const relation *rows, list names)
+{
+    return !names.count || type_is_open(rows->type) || names.count == rows->type->fields.count ||
+           fail(p->cx,
+                names.count > rows->type->fields.count
+                    ? "CREATE_VIEW_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS"
+                    : "CREATE_VIEW_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS",
+                "the view names %u columns, but its query gives %u", names.count,
+                rows->type->fields.count);
+}
+
+static const json *view_columns(plan *p, const relation *rows, list names)
 {
     arena *a = p->arena;
     bool is_open = type_is_open(rows->type);
-    TRY(!names.count || is_open || names.count == rows->type->fields.count ||
-        fail(r->cx,
-             names.count > rows->type->fields.count
-                 ? "CREATE_VIEW_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS"
-                 : "CREATE_VIEW_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS",
-             "the view names %u columns, but its query gives %u", names.count,
-             rows->type->fields.count));
     json *columns = json_array(a);
     list fields = {0};
     for (size_t i = 0; i < (names.count ? names.count : rows->type->fields.count); i++) {
@@ -55,24 +72,30 @@ static const json *view_columns(plan *p, const resolver *r, const relation *rows
         if (named || !field_is_others(given))
             list_push(a, &fields, field_new(a, name, type_of_kind(TYPE_VOID)));
     }
-    return validate_distinct_names(r->cx, type_struct(a, fields), "COLUMN_ALREADY_EXISTS") ? columns
+    return validate_distinct_names(p->cx, type_struct(a, fields), "COLUMN_ALREADY_EXISTS") ? columns
                                                                                            : NULL;
 }
 
-static bool define_view(plan *p, const object *view, const ast_statement *s, const json *details,
-                        const char *summary)
+/* Resolves the query of `view`, and checks all that does not depend on what has its name now. */
+static const relation *view_rows(plan *p, const object *view, const ast_statement *s, bool replaces)
+{
+    resolver r = resolver_new(p);
+    r.defining = replaces && view->entry->kind == OBJECT_VIEW ? view->entry : NULL;
+    const relation *rows = resolve_query(&r, NULL, s->query);
+    TRY(rows && check_arity(p, rows, s->columns));
+    TRY(view->entry->temporary ||
+        (check_lasting(p, view) &&
+         (p->session->dialect == DIALECT_DATABRICKS || check_aliases(p, s->query))));
+    return rows;
+}
+
+static bool store_view(plan *p, const object *view, const ast_statement *s, const relation *rows,
+                       const json *details)
 {
     arena *a = p->arena;
     const catalog_entry *now = view->entry;
-    resolver r = resolver_new(p);
-    r.defining = now->kind == OBJECT_VIEW ? now : NULL;
-    const relation *rows = resolve_query(&r, NULL, s->query);
-    TRY(rows &&
-        (now->temporary || (check_lasting(p, view) &&
-                            (s->columns.count || p->session->dialect == DIALECT_DATABRICKS ||
-                             check_aliases(p, s->query)))));
-    const json *columns = view_columns(p, &r, rows, s->columns);
-    TRY(columns);
+    const json *columns = view_columns(p, rows, s->columns);
+    TRY(columns && (now->temporary || require_holder(p, view)));
     p->query = rows;
     details = json_with(a, details, VIEW_QUERY,
                         json_string(a, span_text(a, p->text, s->query->node.span)));
@@ -81,7 +104,7 @@ static bool define_view(plan *p, const object *view, const ast_statement *s, con
     plan_details(p, view,
                  MAKE(a, catalog_entry, now->name, OBJECT_VIEW, now->generation, now->temporary,
                       .details = details),
-                 summary);
+                 s->node.kind == AST_ALTER_VIEW ? "ALTER VIEW" : "CREATE VIEW");
     return true;
 }
 
@@ -92,7 +115,7 @@ static object *find_new_view(plan *p, const ast_statement *s)
         object *view = find_relation(p, s->table, p->session->namespace, PERMANENT_ONLY);
         TRY(view && (view->entry->name.count || fail(p->cx, "INVALID_SCHEMA_OR_RELATION_NAME",
                                                      "a view cannot be named by a path")));
-        return require_holder(p, view) ? view : NULL;
+        return view;
     }
     TRY(s->table->parts.count == 1 ||
         fail(p->cx, "TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS",
@@ -105,37 +128,45 @@ static object *find_new_view(plan *p, const ast_statement *s)
     return MAKE(a, object, s->table, catalog_find_temporary(a, p->session->catalog, name));
 }
 
-bool plan_create_view(plan *p, object *table, const ast_statement *s)
+static const json *stated_details(arena *a, const ast_statement *s)
 {
-    arena *a = p->arena;
-    TRY(p->subject = table = find_new_view(p, s));
-    if (s->replace && s->if_not_exists)
-        return fail(p->cx, "CREATE_OR_REPLACE_WITH_IF_NOT_EXISTS_IS_NOT_ALLOWED",
-                    "OR REPLACE and IF NOT EXISTS exclude each other");
     json *details = json_object(a), *properties = json_object(a);
     FOR_EACH (const ast_clause, given, s->properties)
         json_add_text(a, properties, given->key, given->value);
     json_add(a, details, DETAIL_PROPERTIES, s->properties.count ? properties : NULL);
     json_add_text(a, details, DETAIL_COMMENT, s->comment);
-    json_add(a, details, VIEW_EVOLVES,
-             s->text && strcasestr(s->text, "EVOLUTION") && !strcasestr(s->text, "TYPE") &&
-                     !s->columns.count
-                 ? json_boolean(a, true)
-                 : NULL);
-    TRY(define_view(p, table, s, details, "CREATE VIEW"));
+    bool evolves = s->text && strcasestr(s->text, "EVOLUTION") && !strcasestr(s->text, "TYPE") &&
+                   !s->columns.count;
+    json_add(a, details, VIEW_EVOLVES, evolves ? json_boolean(a, true) : NULL);
+    return details;
+}
 
+static bool refuse_taken(plan *p, const catalog_entry *now, bool replaces)
+{
+    return fail(p->cx,
+                now->temporary ? "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS"
+                : replaces     ? "EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE"
+                               : "TABLE_OR_VIEW_ALREADY_EXISTS",
+                "the %s %s exists already", object_kind_name(now->kind),
+                entry_label(p->arena, now)) ||
+           (now->kind == OBJECT_VIEW && hint(p->cx, "Write OR REPLACE to define it again."));
+}
+
+bool plan_create_view(plan *p, object *table, const ast_statement *s)
+{
+    if (s->replace && s->if_not_exists)
+        return fail(p->cx, "CREATE_OR_REPLACE_WITH_IF_NOT_EXISTS_IS_NOT_ALLOWED",
+                    "OR REPLACE and IF NOT EXISTS exclude each other");
+    TRY(p->subject = table = find_new_view(p, s));
+    const relation *rows = view_rows(p, table, s, s->replace);
+    TRY(rows);
     const catalog_entry *now = table->entry;
     if (now->kind == OBJECT_NONE || (s->replace && now->kind == OBJECT_VIEW))
-        return true;
-    p->steps = (list){0};
-    if (s->if_not_exists)
-        return plan_nothing(p, "it exists already");
-    return fail(p->cx,
-                now->temporary              ? "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS"
-                : now->kind == OBJECT_TABLE ? "EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE"
-                                            : "TABLE_OR_VIEW_ALREADY_EXISTS",
-                "the %s %s exists already", object_kind_name(now->kind), entry_label(a, now)) ||
-           (now->kind == OBJECT_VIEW && hint(p->cx, "Write OR REPLACE to define it again."));
+        return store_view(p, table, s, rows, stated_details(p->arena, s));
+    /* Spark builds a temporary view before it looks whether the name is free. */
+    TRY(!now->temporary || view_columns(p, rows, s->columns));
+    return s->if_not_exists ? plan_nothing(p, "it exists already")
+                            : refuse_taken(p, now, s->replace);
 }
 
 bool plan_alter_view(plan *p, object *table, const ast_statement *s)
@@ -144,5 +175,6 @@ bool plan_alter_view(plan *p, object *table, const ast_statement *s)
     if (table->entry->kind != OBJECT_VIEW)
         return fail(p->cx, "EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE", "%s is a table, not a view",
                     entry_label(p->arena, table->entry));
-    return define_view(p, table, s, table->entry->details, "ALTER VIEW");
+    const relation *rows = view_rows(p, table, s, true);
+    return rows && store_view(p, table, s, rows, table->entry->details);
 }

@@ -170,6 +170,18 @@ static const char *advice_for(arena *a, const char *text, const lexeme *first, c
     return nearest ? CONCAT(a, "Did you mean ", nearest, "?") : NULL;
 }
 
+/* Spark takes a REPLACE COLUMNS that it cannot read for a statement of Hive's. */
+static const char *error_code(arena *a, const char *text, const lexeme *first, const lexeme *at)
+{
+    const lexeme *name = first + 2;
+    if (at > name && ends_with_words(a, text, first, name - 1, "ALTER TABLE")) {
+        const lexeme *last = name + (name[1].kind == TOKEN_DOT ? 4 : 2);
+        if (at > last && ends_with_words(a, text, first, last, "REPLACE COLUMNS"))
+            return "INVALID_STATEMENT_OR_CLAUSE";
+    }
+    return "PARSE_SYNTAX_ERROR";
+}
+
 void report_syntax_error(context *cx, const char *text, const lexeme *first, const dead_end *end)
 {
     arena *a = cx->arena;
@@ -184,11 +196,10 @@ void report_syntax_error(context *cx, const char *text, const lexeme *first, con
                         : at->kind == TOKEN_COMMA
                             ? "a comma"
                             : text_slice(a, found.data, utf8_valid_length(found));
+    const char *code = error_code(a, text, first, at);
     if (at->terminal)
-        report(cx, at->span, "PARSE_SYNTAX_ERROR", "syntax error at %s: expected %s", shown,
-               expected);
+        report(cx, at->span, code, "syntax error at %s: expected %s", shown, expected);
     else
-        report(cx, at->span, "PARSE_SYNTAX_ERROR", "the statement ends too early: expected %s",
-               expected);
+        report(cx, at->span, code, "the statement ends too early: expected %s", expected);
     cx->error->hint = advice_for(a, text, first, end, e.keywords);
 }

@@ -25,6 +25,11 @@ list clustering_columns(arena *a, const snapshot *s)
 static bool check_has_statistics(context *cx, const metadata *m, list paths)
 {
     arena *a = cx->arena;
+    FOR_EACH (const list, path, paths)
+        if (path_enters_collection(m->schema, *path))
+            return fail(cx, "DELTA_COLUMN_NOT_FOUND_IN_SCHEMA",
+                        "cannot cluster by %s: it lies inside an array or a map",
+                        path_text(a, *path));
     FOR_EACH (const list, path, paths) {
         const data_type *type = schema_find(a, m->schema, *path).field->type;
         if (!statistics_cover_type(type))
@@ -42,10 +47,8 @@ static bool check_has_statistics(context *cx, const metadata *m, list paths)
     return true;
 }
 
-bool clustering_set(context *cx, commit *c, list paths)
+static void record_columns(arena *a, commit *c, list paths)
 {
-    arena *a = cx->arena;
-    TRY(check_has_statistics(cx, &c->metadata, paths));
     json *columns = json_array(a), *configuration = json_object(a);
     FOR_EACH (const list, path, paths)
         json_append(a, columns,
@@ -53,5 +56,18 @@ bool clustering_set(context *cx, commit *c, list paths)
     json_add(a, configuration, "clusteringColumns", columns);
     json_add_text(a, configuration, "domainName", CLUSTERING_DOMAIN);
     commit_set_domain(a, c, CLUSTERING_DOMAIN, json_print(a, configuration), false);
+}
+
+bool clustering_set(context *cx, commit *c, list paths)
+{
+    TRY(check_has_statistics(cx, &c->metadata, paths));
+    record_columns(cx->arena, c, paths);
     return true;
+}
+
+void clustering_follow_names(arena *a, commit *c)
+{
+    list paths = clustering_columns(a, c->base);
+    if (paths.count)
+        record_columns(a, c, paths);
 }

@@ -7,6 +7,7 @@
 #define APPEND_ONLY "delta.appendOnly"
 #define CHANGE_DATA_FEED "delta.enableChangeDataFeed"
 #define CHECKPOINT_POLICY "delta.checkpointPolicy"
+#define CLUSTERING_FEATURE_KEY FEATURE_PREFIX "clustering"
 #define CONSTRAINT_PREFIX "delta.constraints."
 #define DELETION_VECTORS "delta.enableDeletionVectors"
 #define FEATURE_PREFIX "delta.feature."

@@ -16,7 +16,7 @@ typedef struct {
     const char *databricks_words; /* what Databricks takes besides */
     const char *error;            /* the class for a wrong word, if Delta has one */
     int64_t least, most;
-    bool databricks_only;
+    bool databricks_only, lower_case_only;
 } property_rule;
 
 #define BOOLEAN ONE_OF, "true false"
@@ -50,7 +50,7 @@ static const property_rule rules[] = {
     {STATISTICS_COLUMNS, ANY_TEXT},
     {STATISTICS_COLUMN_COUNT, BETWEEN(-1, INT32_MAX)},
 
-    {CHECKPOINT_POLICY, ONE_OF, "classic v2"},
+    {CHECKPOINT_POLICY, ONE_OF, "classic v2", .lower_case_only = true},
     {"delta.checkpointInterval", BETWEEN(1, INT32_MAX)},
     {"delta.checkpoint.writeStatsAsJson", BOOLEAN},
     {"delta.checkpoint.writeStatsAsStruct", BOOLEAN},
@@ -161,7 +161,8 @@ static bool check_duration(context *cx, const char *key, const char *value)
 static bool check_word(context *cx, const property_rule *rule, const char *word, bool databricks)
 {
     bool is_addition = rule->databricks_words && name_among(word, rule->databricks_words);
-    if (name_among(word, rule->words) || (is_addition && databricks))
+    bool in_wrong_case = rule->lower_case_only && !text_equal(word, text_lower(cx->arena, word));
+    if ((name_among(word, rule->words) && !in_wrong_case) || (is_addition && databricks))
         return true;
     const char *words = text_join(cx->arena, text_split(cx->arena, rule->words, ' '), ", ");
     return fail(cx, rule->error && !is_addition ? rule->error : INVALID, "%s cannot be '%s'%s",

@@ -24,6 +24,30 @@ field_lookup schema_find(arena *a, const data_type *schema, list path)
     return found;
 }
 
+const char *lookup_error_code(const field_lookup *failed)
+{
+    switch (failed->parent->kind) {
+    case TYPE_STRUCT:
+        return "DELTA_COLUMN_NOT_FOUND_IN_SCHEMA";
+    case TYPE_MAP:
+        return "DELTA_FOUND_MAP_TYPE_COLUMN";
+    case TYPE_ARRAY:
+        return "DELTA_INCORRECT_ARRAY_ACCESS_BY_NAME";
+    default:
+        return "DELTA_COLUMN_PATH_NOT_NESTED";
+    }
+}
+
+bool path_enters_collection(const data_type *schema, list path)
+{
+    FOR_EACH (const char, step, path) {
+        if (schema->kind != TYPE_STRUCT)
+            return true;
+        schema = type_field(schema, step)->type;
+    }
+    return false;
+}
+
 const data_type *schema_with_fields(arena *a, const data_type *schema, list path, list fields)
 {
     if (path.count > 0) {

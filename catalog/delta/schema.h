@@ -13,6 +13,10 @@ typedef struct {
 } field_lookup;
 
 field_lookup schema_find(arena *a, const data_type *schema, list path);
+/* Delta's error class for a lookup that failed. */
+const char *lookup_error_code(const field_lookup *failed);
+/* Whether `path`, which exists, steps into an array or a map. */
+bool path_enters_collection(const data_type *schema, list path);
 
 /* The schema in which the container at `path`, which exists, has `fields` instead. */
 const data_type *schema_with_fields(arena *a, const data_type *schema, list path, list fields);

@@ -66,7 +66,7 @@ static bool check_listed_path(context *cx, const metadata *m, list path, list ea
         return fail(cx, "DELTA_COLUMN_DATA_SKIPPING_NOT_SUPPORTED_PARTITIONED_COLUMN",
                     STATISTICS_COLUMNS " cannot list the partition column %s", name);
     if (!found.field)
-        return fail(cx, "DELTA_COLUMN_NOT_FOUND_IN_SCHEMA",
+        return fail(cx, lookup_error_code(&found),
                     STATISTICS_COLUMNS " lists %s, which would not be in the schema", name) ||
                hint(cx, "List the columns just as the schema spells them.");
     if (!starts_with_exactly(path, found.path))

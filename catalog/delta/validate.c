@@ -62,7 +62,8 @@ bool validate_name_characters(context *cx, const metadata *m)
             list_push(cx->arena, &data_columns, f);
     const char *name = mapping_first_special_name(cx->arena, type_struct(cx->arena, data_columns));
     return fail(
-        cx, name ? "DELTA_INVALID_CHARACTERS_IN_COLUMN_NAMES" : "DELTA_INVALID_PARTITION_COLUMN",
+        cx,
+        name ? "DELTA_INVALID_CHARACTERS_IN_COLUMN_NAMES" : "DELTA_INVALID_PARTITION_COLUMN_NAME",
         "the name %s needs column mapping, because it holds a space, a tab, a line break or "
         "one of ,;{}()=",
         name ? name : mapping_first_special_name(cx->arena, m->schema));

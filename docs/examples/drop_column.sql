@@ -22,7 +22,9 @@ ALTER TABLE nested_table2 DROP COLUMN data.element.element.a;
 DESCRIBE nested_table2;
 
 -- A table can also be named by its folder. This placeholder always holds the warehouse's.
-CREATE OR REPLACE TABLE delta.`${spark.sql.warehouse.dir}/tables/tmp` (col1 STRING, col2 STRING)
+-- As on Spark, CREATE OR REPLACE would keep a table that is there. REPLACE starts it afresh.
+CREATE TABLE IF NOT EXISTS delta.`${spark.sql.warehouse.dir}/tables/tmp` (col1 STRING);
+REPLACE TABLE delta.`${spark.sql.warehouse.dir}/tables/tmp` (col1 STRING, col2 STRING)
 TBLPROPERTIES ('delta.columnMapping.mode' = 'name');
 ALTER TABLE delta.`${spark.sql.warehouse.dir}/tables/tmp` RENAME COLUMN col1 TO `col 1`;
 DESCRIBE delta.`${spark.sql.warehouse.dir}/tables/tmp`;

@@ -59,7 +59,7 @@ void advise(plan *p)
         {"DELTA_UNSUPPORTED_DROP_COLUMN", advise_mapping},
         {"DELTA_UNSUPPORTED_RENAME_COLUMN", advise_mapping},
         {"DELTA_INVALID_CHARACTERS_IN_COLUMN_NAMES", advise_mapping},
-        {"DELTA_INVALID_PARTITION_COLUMN", advise_mapping},
+        {"DELTA_INVALID_PARTITION_COLUMN_NAME", advise_mapping},
         {"DELTA_FEATURES_REQUIRE_MANUAL_ENABLEMENT", advise_feature},
         {"WRONG_COLUMN_DEFAULTS_FOR_DELTA_FEATURE_NOT_ENABLED", advise_feature},
         {"DELTA_COLUMN_MAPPING_HALF_ENABLED", advise_repair},

@@ -38,17 +38,36 @@ static field *with_source_text(plan *p, const field *f, const char *key, const a
                       json_string(p->arena, span_text(p->arena, p->text, written->node.span)));
 }
 
-/* A type that merely might fit is taken if the value at hand does. */
-static bool default_fits(plan *p, const term *t, const data_type *type)
+static bool upcasts(const data_type *from, const data_type *to)
+{
+    if (!type_is_container(from) || from->kind != to->kind)
+        return can_upcast(from, to);
+    TRY(from->fields.count == to->fields.count);
+    FOR_EACH (const field, f, from->fields)
+        TRY(upcasts(f->type, field_at(to, f_index)->type));
+    return true;
+}
+
+static bool is_literal(const ast_expr *e, const term *t)
+{
+    return t->kind == TERM_LITERAL || (e->node.kind == AST_PREFIX && text_equal(e->op, "-") &&
+                                       e->left->node.kind == AST_NUMBER);
+}
+
+/* Whether a default may have a type that merely might fit, if the value at hand does. */
+static bool may_narrow(const ast_expr *written, const term *t, const data_type *to, default_use use)
+{
+    TRY(t->type->kind != TYPE_BOOLEAN && to->kind != TYPE_BOOLEAN);
+    TRY(!type_is_container(t->type) && !type_is_container(to) && can_cast(t->type, to));
+    return use == OF_OLD_COLUMN || is_literal(written, t);
+}
+
+static bool default_fits(plan *p, const ast_expr *written, const term *t, const data_type *type,
+                         default_use use)
 {
     arena *a = p->arena;
     const data_type *plain = type_unbounded(a, type);
-    bool is_nested = type_is_container(type) || type_is_container(t->type),
-         is_safe = !is_nested && can_upcast(t->type, plain);
-    TRY(is_nested ? t->type->kind == type->kind || t->type->kind == TYPE_VOID ||
-                        type_is_unknown(t->type) || type_is_unknown(type)
-                  : is_safe || (type->kind != TYPE_BOOLEAN && t->type->kind != TYPE_BOOLEAN));
-    TRY(can_cast(t->type, plain));
+    TRY(upcasts(t->type, plain) || may_narrow(written, t, plain, use));
     value v;
     if (!term_is_constant(t) || type_contains(type, TYPE_UNKNOWN) ||
         type_contains(type, TYPE_VARIANT))
@@ -58,35 +77,44 @@ static bool default_fits(plan *p, const term *t, const data_type *type)
     return !type->bound || v.is_null || utf8_characters(v.data) <= (size_t)type->length;
 }
 
-field *with_default(plan *p, const field *f, const ast_expr *value_written)
+bool check_default(plan *p, const field *f, const ast_expr *written, default_use use)
 {
     arena *a = p->arena;
-    span where = value_written->node.span;
+    span where = written->node.span;
     resolver r = resolver_new(p);
-    const term *t = resolve_expression(&r, &(scope){0}, value_written);
+    const term *t = resolve_expression(&r, &(scope){0}, written);
     if (!t)
-        return NULL_AFTER(
-            fail_at(p->cx, p->cx->error->span, "INVALID_DEFAULT_VALUE.UNRESOLVED_EXPRESSION",
-                    "the default of %s is not valid: %s", name_text(a, f->name),
-                    p->cx->error->message) ||
-            hint(p->cx,
-                 "A default is a constant; it cannot use other columns. Put text in quotes."));
+        return fail_at(p->cx, p->cx->error->span, "INVALID_DEFAULT_VALUE.UNRESOLVED_EXPRESSION",
+                       "the default of %s is not valid: %s", name_text(a, f->name),
+                       p->cx->error->message) ||
+               hint(p->cx,
+                    "A default is a constant; it cannot use other columns. Put text in quotes.");
     TRY(!term_find(t, is_subquery) ||
         fail_at(p->cx, where, "INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION",
                 "a default cannot hold a query"));
-    TRY(p->session->dialect == DIALECT_DATABRICKS || !term_find(t, is_random) ||
-        fail_at(p->cx, where, "INVALID_NON_DETERMINISTIC_EXPRESSIONS",
-                "on Spark, a default cannot be random"));
-    TRY(default_fits(p, t, f->type) ||
-        fail_at(p->cx, where, "INVALID_DEFAULT_VALUE.DATA_TYPE",
-                "this default does not fit %s, which has the type %s", name_text(a, f->name),
-                type_sql(a, f->type)));
-    return with_source_text(p, f, FIELD_DEFAULT, value_written);
+    if (!default_fits(p, written, t, f->type, use)) {
+        bool cast_helps = default_fits(p, written, t, f->type, OF_OLD_COLUMN);
+        return fail_at(p->cx, where, "INVALID_DEFAULT_VALUE.DATA_TYPE",
+                       "this default does not fit %s, which has the type %s", name_text(a, f->name),
+                       type_sql(a, f->type)) ||
+               (cast_helps && hint(p->cx, "Write CAST(%s AS %s).", span_text(a, p->text, where),
+                                   type_sql(a, f->type)));
+    }
+    return p->session->dialect == DIALECT_DATABRICKS || !term_find(t, is_random) ||
+           fail_at(p->cx, where,
+                   use == OF_OLD_COLUMN ? "INVALID_DEFAULT_VALUE.NOT_CONSTANT"
+                                        : "INVALID_NON_DETERMINISTIC_EXPRESSIONS",
+                   "on Spark, a default cannot be random");
 }
 
-bool check_defaults_allowed(plan *p, const commit *c)
+field *with_default(plan *p, const field *f, const ast_expr *written)
 {
-    FOR_EACH (const field, f, c->metadata.schema->fields)
+    return with_source_text(p, f, FIELD_DEFAULT, written);
+}
+
+bool check_defaults_allowed(plan *p, const commit *c, list fields)
+{
+    FOR_EACH (const field, f, fields)
         if (field_text(f, FIELD_DEFAULT) && !(c->protocol.features & FEATURE(COLUMN_DEFAULTS)))
             return fail(p->cx, "WRONG_COLUMN_DEFAULTS_FOR_DELTA_FEATURE_NOT_ENABLED",
                         "the default of %s needs the table feature %s",
@@ -97,10 +125,7 @@ bool check_defaults_allowed(plan *p, const commit *c)
 
 static bool require_databricks(plan *p, span where, const char *what)
 {
-    if (plan_addition(p, where, what))
-        return true;
-    p->cx->error->code = "UNSUPPORTED_FEATURE.TABLE_OPERATION";
-    return false;
+    return plan_addition(p, where, what) || recode(p->cx, "UNSUPPORTED_FEATURE.TABLE_OPERATION");
 }
 
 field *with_identity(plan *p, const field *f, const ast_clause *identity)

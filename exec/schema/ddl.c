@@ -58,6 +58,14 @@ static void write_layout(buffer *out, const object *table)
         buffer_add(out, "\nCLUSTER BY AUTO");
 }
 
+/* The clustering feature cannot be asked for by name. It comes with CLUSTER BY. */
+static list properties_to_recreate(arena *a, const snapshot *s)
+{
+    list properties = properties_to_copy(a, s);
+    list_extend(a, &properties, protocol_as_properties(a, &s->protocol));
+    return properties_with(a, properties, CLUSTERING_FEATURE_KEY, NULL);
+}
+
 const char *table_ddl(arena *a, const object *table, bool portable)
 {
     const metadata *m = &table->snapshot->metadata;

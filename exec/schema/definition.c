@@ -9,14 +9,44 @@
 #include "exec/schema/computed.h"
 #include "exec/schema/fitting.h"
 
-list properties_to_recreate(arena *a, const snapshot *s)
+list properties_to_copy(arena *a, const snapshot *s)
 {
     list properties = {0};
     FOR_EACH (const property, p, s->metadata.properties)
         if (p->value && !property_is_internal(p->key) && !property_is_protocol_setting(p->key))
             list_push(a, &properties, p);
-    list_extend(a, &properties, protocol_as_properties(a, &s->protocol));
     return properties;
+}
+
+static bool check_stated_default(plan *p, const ast_column *written, const field *f)
+{
+    TRY(!(written->generated || written->identity) ||
+        fail_at(p->cx, written->node.span,
+                written->identity ? "IDENTITY_COLUMN_WITH_DEFAULT_VALUE"
+                                  : "GENERATED_COLUMN_WITH_DEFAULT_VALUE",
+                "%s is generated, so it cannot have a default", name_text(p->arena, f->name)));
+    return check_default(p, f, written->default_value, OF_NEW_COLUMN);
+}
+
+/* Spark looks for these names with their case, and in structs alone. */
+static bool check_clustering_name(plan *p, const data_type *schema, const ast_name *name)
+{
+    static const char MISSING[] = "UNSUPPORTED_FEATURE.PARTITION_WITH_NESTED_COLUMN_IS_UNSUPPORTED";
+    arena *a = p->arena;
+    field_lookup found;
+    bool exists = resolve_path(p, schema, name->parts, name->node.span, &found);
+    FOR_EACH (const char, step, found.path) {
+        if (schema->kind != TYPE_STRUCT)
+            return fail_at(p->cx, name->node.span, "INVALID_FIELD_NAME",
+                           "cannot cluster by %s: it lies inside an array or a map",
+                           path_text(a, name->parts));
+        if (!text_equal(step, name->parts.items[step_index]))
+            return fail_at(p->cx, name->node.span, MISSING,
+                           "in CREATE TABLE, CLUSTER BY must spell a name in the same case") ||
+                   hint(p->cx, "Write %s.", path_text(a, found.path));
+        schema = type_field(schema, step)->type;
+    }
+    return exists || (schema->kind == TYPE_STRUCT && recode(p->cx, MISSING));
 }
 
 static const field *completed_field(plan *p, const ast_statement *s, const ast_column *written,
@@ -26,11 +56,6 @@ static const field *completed_field(plan *p, const ast_statement *s, const ast_c
         FOR_EACH (const ast_name, name, key->paths)
             f->nullable &= !(text_equal(key->word, "PRIMARY KEY") &&
                              name_equal(name->parts.items[0], f->name));
-    TRY(!written->default_value || !(written->generated || written->identity) ||
-        fail_at(p->cx, written->node.span,
-                written->identity ? "IDENTITY_COLUMN_WITH_DEFAULT_VALUE"
-                                  : "GENERATED_COLUMN_WITH_DEFAULT_VALUE",
-                "%s is generated, so it cannot have a default", name_text(p->arena, f->name)));
     if (written->default_value)
         return with_default(p, f, written->default_value);
     if (written->generated)
@@ -39,27 +64,34 @@ static const field *completed_field(plan *p, const ast_statement *s, const ast_c
 }
 
 /* In Hive's style, PARTITIONED BY defines columns of its own. */
-static const data_type *stated_schema(plan *p, const ast_statement *s)
+static bool stated_columns(plan *p, const ast_statement *s, list *columns)
 {
-    arena *a = p->arena;
-    list columns = list_copy(a, s->columns), plain = {0};
+    *columns = list_copy(p->arena, s->columns);
     FOR_EACH (const ast_column, partition, s->partitioning)
         if (partition->node.kind == AST_COLUMN_DEFINITION && partition->type)
-            list_push(a, &columns, partition);
-    TRY(columns.count == s->columns.count ||
-        columns.count == s->columns.count + s->partitioning.count ||
-        fail(p->cx, "INVALID_PARTITIONING",
-             "PARTITIONED BY cannot mix columns with and without types"));
-    const data_type *schema = struct_from_ast(p, columns);
-    TRY(schema);
+            list_push(p->arena, columns, partition);
+    return columns->count == s->columns.count ||
+           columns->count == s->columns.count + s->partitioning.count ||
+           fail(p->cx, "INVALID_PARTITIONING",
+                "PARTITIONED BY cannot mix columns with and without types");
+}
+
+static const data_type *completed_schema(plan *p, const ast_statement *s, list columns,
+                                         const data_type *schema)
+{
+    arena *a = p->arena;
+    list plain = {0}, fields = {0};
     FOR_EACH (const ast_column, written, columns)
         if (!written->generated && !written->identity)
             list_push(a, &plain, field_at(schema, written_index));
     const data_type *sources = type_struct(a, plain);
-    FOR_EACH (const ast_column, written, columns)
-        TRY(schema->fields.items[written_index] = (field *)completed_field(
-                p, s, written, schema->fields.items[written_index], sources));
-    return schema;
+    FOR_EACH (const ast_column, written, columns) {
+        const field *f =
+            completed_field(p, s, written, schema->fields.items[written_index], sources);
+        TRY(f);
+        list_push(a, &fields, f);
+    }
+    return type_struct(a, fields);
 }
 
 static bool define_from_query(plan *p, const ast_statement *s, definition *d)
@@ -70,15 +102,22 @@ static bool define_from_query(plan *p, const ast_statement *s, definition *d)
     if (!s->columns.count)
         return true;
     TRY(plan_addition(p, s->query->node.span, "a list of columns together with AS SELECT"));
-    plan_obstacle(p, s->query->node.span, "a list of columns together with AS SELECT");
-    return (d->metadata.schema = stated_schema(p, s)) != NULL;
+    return plan_obstacle(p, s->query->node.span, "a list of columns together with AS SELECT");
 }
 
 static bool define_from_table(plan *p, const ast_statement *s, definition *d)
 {
     arena *a = p->arena;
+    if (text_equal(s->word, "LIKE") && MAX(s->table->parts.count, s->other->parts.count) > 2)
+        TRY(plan_addition(p, s->other->node.span, "a catalog's name in CREATE TABLE ... LIKE") ||
+            recode(p->cx, "PARSE_SYNTAX_ERROR"));
     const object *other = open_relation(p, s->other, p->session->namespace);
     TRY(other);
+    if (!other->entry->name.count && text_equal(s->word, "LIKE"))
+        return fail_at(p->cx, s->other->node.span, "SCHEMA_NOT_FOUND",
+                       "LIKE needs a table that has a name") ||
+               hint(p->cx, "Give it one first:\nCREATE TABLE name LOCATION '%s';",
+                    other->entry->location);
     if (!other->snapshot) {
         resolver r = resolver_new(p);
         const relation *rows = resolve_view(&r, other);
@@ -88,8 +127,7 @@ static bool define_from_table(plan *p, const ast_statement *s, definition *d)
     d->metadata = (metadata){.description = m->description,
                              .schema = m->schema,
                              .partition_columns = m->partition_columns};
-    d->inherited = properties_with(a, properties_to_recreate(a, other->snapshot), MAPPING_MAX_ID,
-                                   property_get(m->properties, MAPPING_MAX_ID));
+    d->model = other->snapshot;
     if (text_equal(s->word, "LIKE"))
         return true;
     d->rows = relation_of_table(a, other, s->other->node.span);
@@ -111,55 +149,89 @@ static void assume_column(arena *a, metadata *m, const ast_name *name)
 static bool add_partition_column(plan *p, const ast_column *written, metadata *m)
 {
     arena *a = p->arena;
-    span where = written->node.span;
     field_lookup found;
     if (written->node.kind != AST_COLUMN_DEFINITION)
-        return fail_at(p->cx, where,
-                       name_equal(list_last(((const ast_expr *)written)->name->parts), "bucket")
-                           ? "DELTA_OPERATION_NOT_ALLOWED_DETAIL"
-                           : "DELTA_OPERATION_NOT_ALLOWED",
-                       "Delta partitions by columns, not by expressions") ||
-               hint(p->cx, "Add a generated column, and partition by that.");
+        return true;
     assume_column(a, m, written->name);
-    TRY(resolve_path(p, m->schema, written->name->parts, where, &found));
-    const field *f = found.field;
+    TRY(resolve_path(p, m->schema, written->name->parts, written->node.span, &found));
     if (found.path.count > 1)
-        return fail_at(p->cx, where, "DELTA_OPERATION_NOT_ALLOWED",
-                       "cannot partition by a nested field");
-    if (metadata_is_partitioned_by(m, f->name))
-        return fail_at(p->cx, where, "COLUMN_ALREADY_EXISTS", "%s is listed twice",
-                       name_text(a, f->name));
-    if (type_is_container(f->type) || f->type->kind == TYPE_VARIANT || f->type->kind == TYPE_VOID)
-        return fail_at(p->cx, where, "INVALID_PARTITION_COLUMN_DATA_TYPE",
-                       "cannot partition by %s, which has the type %s", name_text(a, f->name),
-                       type_sql(a, f->type));
-    if (field_is_identity(f))
-        return fail_at(p->cx, where, "DELTA_IDENTITY_COLUMNS_PARTITION_NOT_SUPPORTED",
-                       "cannot partition by the identity column %s", name_text(a, f->name));
-    list_push(a, &m->partition_columns, f->name);
+        return true;
+    if (metadata_is_partitioned_by(m, found.field->name))
+        return fail_at(p->cx, written->node.span, "COLUMN_ALREADY_EXISTS", "%s is listed twice",
+                       name_text(a, found.field->name));
+    list_push(a, &m->partition_columns, found.field->name);
+    return true;
+}
+
+static bool define_layout(plan *p, const ast_statement *s, definition *d)
+{
+    if (s->partitioning.count || s->clustering)
+        d->metadata.partition_columns = (list){0};
+    d->clustering = s->clustering ? s->clustering->paths : d->clustering;
+    FOR_EACH (const ast_name, name, d->clustering)
+        assume_column(p->arena, &d->metadata, name);
+    FOR_EACH (const ast_column, written, s->partitioning)
+        TRY(add_partition_column(p, written, &d->metadata));
     return true;
 }
 
 bool define_table(plan *p, const ast_statement *s, definition *d)
 {
     metadata *m = &d->metadata;
+    list columns = {0};
     *d = (definition){0};
     if (s->clustering && s->partitioning.count)
         return fail_at(p->cx, s->clustering->node.span,
                        "SPECIFY_CLUSTER_BY_WITH_PARTITIONED_BY_IS_NOT_ALLOWED",
                        "a table is either partitioned or clustered, not both");
-    TRY(s->query   ? define_from_query(p, s, d)
-        : s->other ? define_from_table(p, s, d)
-                   : (m->schema = stated_schema(p, s)) != NULL);
-    TRY(validate_distinct_names(p->cx, m->schema, "COLUMN_ALREADY_EXISTS"));
+    TRY((!s->query || define_from_query(p, s, d)) && (!s->other || define_from_table(p, s, d)));
+    if (s->columns.count || !m->schema)
+        TRY(stated_columns(p, s, &columns) && (m->schema = struct_from_ast(p, columns)));
     m->description = s->comment ? s->comment : m->description;
-    m->partition_columns =
-        s->partitioning.count || s->clustering ? (list){0} : m->partition_columns;
-    d->clustering = s->clustering ? s->clustering->paths : d->clustering;
+    TRY(validate_distinct_names(p->cx, m->schema, "COLUMN_ALREADY_EXISTS") &&
+        define_layout(p, s, d));
+    FOR_EACH (const ast_column, written, columns)
+        TRY(!written->default_value ||
+            check_stated_default(p, written, field_at(m->schema, written_index)));
     FOR_EACH (const ast_name, name, d->clustering)
-        assume_column(p->arena, m, name);
+        TRY(check_clustering_name(p, m->schema, name));
+    return !columns.count || (m->schema = completed_schema(p, s, columns, m->schema));
+}
+
+static bool check_is_column(plan *p, const ast_column *written)
+{
+    if (written->node.kind == AST_COLUMN_DEFINITION)
+        return written->name->parts.count == 1 ||
+               fail_at(p->cx, written->node.span, "DELTA_OPERATION_NOT_ALLOWED",
+                       "cannot partition by a nested field");
+    return fail_at(p->cx, written->node.span,
+                   name_equal(list_last(((const ast_expr *)written)->name->parts), "bucket")
+                       ? "DELTA_OPERATION_NOT_ALLOWED_DETAIL"
+                       : "DELTA_OPERATION_NOT_ALLOWED",
+                   "Delta partitions by columns, not by expressions") ||
+           hint(p->cx, "Add a generated column, and partition by that.");
+}
+
+static bool check_partition_type(plan *p, const field *f, span where)
+{
+    arena *a = p->arena;
+    if (field_is_identity(f))
+        return fail_at(p->cx, where, "DELTA_IDENTITY_COLUMNS_PARTITION_NOT_SUPPORTED",
+                       "cannot partition by the identity column %s", name_text(a, f->name));
+    if (type_is_container(f->type) || f->type->kind == TYPE_VARIANT || f->type->kind == TYPE_VOID)
+        return fail_at(p->cx, where, "INVALID_PARTITION_COLUMN_DATA_TYPE",
+                       "cannot partition by %s, which has the type %s", name_text(a, f->name),
+                       type_sql(a, f->type));
+    return true;
+}
+
+bool check_partitioning(plan *p, const ast_statement *s, const metadata *m)
+{
     FOR_EACH (const ast_column, written, s->partitioning)
-        TRY(add_partition_column(p, written, m));
+        TRY(check_is_column(p, written));
+    FOR_EACH (const ast_column, written, s->partitioning)
+        TRY(check_partition_type(p, type_field(m->schema, written->name->parts.items[0]),
+                                 written->node.span));
     return !m->partition_columns.count || m->partition_columns.count < m->schema->fields.count ||
            fail(p->cx, "ALL_PARTITION_COLUMNS_NOT_ALLOWED",
                 "a table cannot be partitioned by all of its columns");

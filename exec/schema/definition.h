@@ -5,14 +5,16 @@
 #include "exec/query/relation.h"
 
 typedef struct {
-    metadata metadata;    /* without properties, and without an id */
-    const relation *rows; /* of AS SELECT or CLONE */
-    list inherited;       /* the properties of the table that LIKE or CLONE copies */
-    list clustering;      /* of ast_name */
+    metadata metadata;     /* without properties, and without an id */
+    const relation *rows;  /* of AS SELECT or CLONE */
+    const snapshot *model; /* the table that LIKE or CLONE copies */
+    list clustering;       /* of ast_name */
 } definition;
 
+/* Makes the checks that Spark makes before it looks whether the table exists. */
 MUST_CHECK bool define_table(plan *p, const ast_statement *s, definition *d);
+/* Makes Delta's checks of PARTITIONED BY, which come later. */
+MUST_CHECK bool check_partitioning(plan *p, const ast_statement *s, const metadata *m);
 
-/* Its properties, and ones that give a new table its protocol. What Delta keeps itself is left out.
- */
-list properties_to_recreate(arena *a, const snapshot *s);
+/* A table's properties, without those that Delta keeps itself. */
+list properties_to_copy(arena *a, const snapshot *s);

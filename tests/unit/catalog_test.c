@@ -43,10 +43,13 @@ TEST_EACH(a_drop_keeps_a_table_that_the_catalog_does_not_own, borrowed)
     ck_assert_str_ne(outcome_of(borrowed[row].drop), "ok");
 }
 
-TEST(a_table_named_by_its_path_cannot_be_dropped)
+TEST(dropping_a_table_by_its_path_deletes_nothing_and_says_so)
 {
     start_warehouse("CREATE TABLE t (a INT)");
-    must_refuse("DROP TABLE " AT("t"), "UNSUPPORTED_FEATURE.TABLE_OPERATION");
+    const char *before = contents_of("t");
+    must_run("DROP TABLE " AT("t"));
+    ASSERT_CONTAINS(notes, "FILES_KEPT");
+    ck_assert_str_eq(contents_of("t"), before);
 }
 
 TEST(a_drop_does_not_follow_links_inside_the_table)

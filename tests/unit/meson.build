@@ -28,6 +28,7 @@ suites = files(
   'token_test.c',
   'transcript_test.c',
   'tree_test.c',
+  'verdict_test.c',
 )
 
 unit_tests = executable(

@@ -92,6 +92,17 @@ DELIBERATE = [
         spark=r'"UPGRADE PROTOCOL"\]$',
     ),
     Rule(
+        "Spark's LIKE copies the version at which the other table got in-commit timestamps",
+        statement=r" LIKE ",
+        spark=r"/delta.inCommitTimestampEnablement(Timestamp|Version) is ",
+        ours=r'is "nothing"$',
+    ),
+    Rule(
+        "Spark leaves physical names in the clustering domain when it removes column mapping",
+        statement=r"(?i)delta.columnMapping.mode",
+        spark=r'/clustering/\d+/\d+ is ',
+    ),
+    Rule(
         "a refused CREATE leaves an empty log behind in Spark",
         spark=r"^(DELTA_MISSING_DELTA_TABLE|UNRESOLVED_COLUMN.*following\? \[\])",
         ours=r"^TABLE_OR_VIEW_NOT_FOUND",

@@ -1,0 +1,135 @@
+/* What Delta 4.0.1 on Spark 4.0.1 answers where its order of checks, or an oddity, decides. */
+#include "tests/unit/warehouse.h"
+
+#define PATH(folder) "delta.`${spark.sql.warehouse.dir}/" folder "`"
+#define PLAIN "CREATE TABLE t (a INT, b STRING)"
+#define NESTED "CREATE TABLE t (i INT, s STRUCT<x: INT>, l ARRAY<INT>, m MAP<INT, INT>)"
+#define PARTITIONED "CREATE TABLE t (a INT, b INT, c INT, d INT, e INT, p INT) PARTITIONED BY (p)"
+#define VIEW PLAIN "; CREATE VIEW v AS SELECT a FROM t"
+#define DEFAULTS " TBLPROPERTIES (delta.feature.allowColumnDefaults = 'supported')"
+#define STATISTICS(columns) " TBLPROPERTIES (delta.dataSkippingStatsColumns = '" columns "')"
+
+static const struct {
+    const char *setup, *statement, *outcome;
+} verdicts[] = {
+    /* The parser comes before the catalog. */
+    {"", "ALTER TABLE missing ADD COLUMN c TEXT", "UNSUPPORTED_DATATYPE"},
+    {"", "ALTER TABLE missing SET TBLPROPERTIES (owner = 'me')",
+     "UNSUPPORTED_FEATURE.SET_TABLE_PROPERTY"},
+    {PLAIN, "ALTER TABLE t REPLACE COLUMNS (a INT, b)", "INVALID_STATEMENT_OR_CLAUSE"},
+    {PLAIN, "ALTER TABLE default.t REPLACE COLUMNS (a", "INVALID_STATEMENT_OR_CLAUSE"},
+    {PLAIN, "ALTER TABLE spark_catalog.default.t REPLACE COLUMNS (a", "PARSE_SYNTAX_ERROR"},
+    {PLAIN, "CREATE TABLE u LIKE spark_catalog.default.t", "PARSE_SYNTAX_ERROR"},
+
+    /* Columns */
+    {NESTED, "ALTER TABLE t ADD COLUMN l.element INT", "INVALID_FIELD_NAME"},
+    {NESTED, "ALTER TABLE t ADD COLUMN i.element INT", "INVALID_FIELD_NAME"},
+    {NESTED, "ALTER TABLE t ALTER COLUMN m.key DROP NOT NULL",
+     "DELTA_UNSUPPORTED_ALTER_TABLE_CHANGE_COL_OP"},
+    {NESTED, "ALTER TABLE t ALTER COLUMN m.value DROP NOT NULL", "ok"},
+    {PLAIN, "ALTER TABLE t ALTER COLUMN a TYPE INT, a COMMENT 'x'",
+     "NOT_SUPPORTED_CHANGE_SAME_COLUMN"},
+    {"CREATE TABLE t (c VARCHAR(3))", "ALTER TABLE t REPLACE COLUMNS (c VARCHAR(3))",
+     "DELTA_UNSUPPORTED_ALTER_TABLE_REPLACE_COL_OP"},
+    {"CREATE TABLE t (c VARCHAR(3))", "ALTER TABLE t REPLACE COLUMNS (c STRING, d CHAR(2))", "ok"},
+    {"CREATE TABLE t (d DATE);" ENABLE_WIDENING
+     "; ALTER TABLE t ADD CONSTRAINT known CHECK (d IS NOT NULL)",
+     "ALTER TABLE t REPLACE COLUMNS (d TIMESTAMP_NTZ)", "DELTA_FEATURES_REQUIRE_MANUAL_ENABLEMENT"},
+
+    /* Defaults */
+    {"", "CREATE TABLE t (a TINYINT DEFAULT -1)" DEFAULTS, "ok"},
+    {"", "CREATE TABLE t (a ARRAY<BIGINT> DEFAULT array(1))" DEFAULTS, "ok"},
+    {"", "CREATE TABLE t (a TINYINT DEFAULT 1 + 2)" DEFAULTS, "INVALID_DEFAULT_VALUE.DATA_TYPE"},
+    {"", "CREATE TABLE t (a ARRAY<TINYINT> DEFAULT array(1))" DEFAULTS,
+     "INVALID_DEFAULT_VALUE.DATA_TYPE"},
+    {PLAIN, "CREATE TABLE t (a INT DEFAULT 'x')", "INVALID_DEFAULT_VALUE.DATA_TYPE"},
+    {"CREATE TABLE t (a TINYINT)" DEFAULTS, "ALTER TABLE t ALTER a SET DEFAULT 1 + 2", "ok"},
+    {"CREATE TABLE t (a DOUBLE)" DEFAULTS, "ALTER TABLE t ALTER a SET DEFAULT rand()",
+     "INVALID_DEFAULT_VALUE.NOT_CONSTANT"},
+    {NESTED, "ALTER TABLE t ALTER s.x SET DEFAULT 1",
+     "WRONG_COLUMN_DEFAULTS_FOR_DELTA_FEATURE_NOT_ENABLED"},
+    {NESTED, "ALTER TABLE t ALTER l.element COMMENT 'x', i SET DEFAULT 'x'",
+     "INVALID_DEFAULT_VALUE.DATA_TYPE"},
+
+    /* Clustering and statistics */
+    {PARTITIONED, "ALTER TABLE t CLUSTER BY NONE",
+     "DELTA_ALTER_TABLE_CLUSTER_BY_ON_PARTITIONED_TABLE_NOT_ALLOWED"},
+    {PARTITIONED, "ALTER TABLE t CLUSTER BY (a, b, c, d, e)",
+     "DELTA_CLUSTER_BY_INVALID_NUM_COLUMNS"},
+    {NESTED, "ALTER TABLE t CLUSTER BY (i, i, nope)", "DELTA_COLUMN_NOT_FOUND_IN_SCHEMA"},
+    {NESTED, "ALTER TABLE t CLUSTER BY (l.element)", "DELTA_COLUMN_NOT_FOUND_IN_SCHEMA"},
+    {NESTED, "ALTER TABLE t CLUSTER BY (m.x)", "DELTA_FOUND_MAP_TYPE_COLUMN"},
+    {NESTED, "ALTER TABLE t CLUSTER BY (l.x)", "DELTA_INCORRECT_ARRAY_ACCESS_BY_NAME"},
+    {NESTED, "ALTER TABLE t CLUSTER BY (i.x)", "DELTA_COLUMN_PATH_NOT_NESTED"},
+    {NESTED, "ALTER TABLE t SET" STATISTICS("m.x"), "DELTA_FOUND_MAP_TYPE_COLUMN"},
+    {"", PLAIN " CLUSTER BY (A)",
+     "UNSUPPORTED_FEATURE.PARTITION_WITH_NESTED_COLUMN_IS_UNSUPPORTED"},
+    {PLAIN, NESTED " CLUSTER BY (l.element)", "INVALID_FIELD_NAME"},
+    {"", PLAIN " TBLPROPERTIES (delta.feature.clustering = 'supported')",
+     "DELTA_CREATE_TABLE_SET_CLUSTERING_TABLE_FEATURE_NOT_ALLOWED"},
+
+    /* Tables */
+    {PLAIN, PLAIN " TBLPROPERTIES (delta.nope = 1)", "TABLE_OR_VIEW_ALREADY_EXISTS"},
+    {PLAIN, NESTED " PARTITIONED BY (s)", "TABLE_OR_VIEW_ALREADY_EXISTS"},
+    {"", "CREATE TABLE t (a INT, `p q` INT) PARTITIONED BY (`p q`)",
+     "DELTA_INVALID_PARTITION_COLUMN_NAME"},
+    {"", PLAIN " TBLPROPERTIES (delta.checkpointPolicy = 'V2')", "INVALID_PROPERTY_VALUE"},
+    {PLAIN, "CREATE OR REPLACE TABLE " PATH("t") " (z INT)", "DELTA_CREATE_TABLE_SCHEME_MISMATCH"},
+    {PLAIN, "REPLACE TABLE " PATH("t") " (z INT)", "ok"},
+    {PLAIN, "CREATE TABLE t LIKE t", "DELTA_TABLE_ALREADY_EXISTS"},
+    {PLAIN, "CREATE TABLE u LIKE " PATH("t"), "SCHEMA_NOT_FOUND"},
+    {PLAIN, "ALTER TABLE " PATH("t") " RENAME TO u", "SCHEMA_NOT_FOUND"},
+    {PLAIN, "RESTORE t TO VERSION AS OF 0", "ok"},
+
+    /* Views */
+    {PLAIN, "CREATE VIEW t AS SELECT 1 AS a", "TABLE_OR_VIEW_ALREADY_EXISTS"},
+    {PLAIN, "CREATE VIEW v (k) AS SELECT a + 1 FROM t", "CREATE_PERMANENT_VIEW_WITHOUT_ALIAS"},
+    {NESTED, "CREATE VIEW v AS SELECT l[0], 1 FROM t", "ok"},
+    {PLAIN, "CREATE VIEW nowhere.v AS SELECT z FROM t", "UNRESOLVED_COLUMN.WITH_SUGGESTION"},
+    {VIEW, "CREATE VIEW v AS SELECT a, a FROM t", "TABLE_OR_VIEW_ALREADY_EXISTS"},
+};
+
+TEST_EACH(a_statement_gets_sparks_verdict, verdicts)
+{
+    start_warehouse(verdicts[row].setup);
+    reopen((deltaddl_options){.dialect = DELTADDL_SPARK});
+    if (text_equal(verdicts[row].outcome, "ok"))
+        must_run(verdicts[row].statement);
+    else
+        must_refuse(verdicts[row].statement, verdicts[row].outcome);
+}
+
+TEST(or_replace_keeps_a_table_that_is_named_by_its_path_and_says_so)
+{
+    start_warehouse(PLAIN);
+    must_run("CREATE OR REPLACE TABLE " PATH("t") " (a INT, b STRING)");
+    ASSERT_CONTAINS(notes, "TABLE_KEPT");
+    ck_assert_int_eq(newest_version("t"), 0);
+}
+
+TEST(a_copy_has_its_models_protocol_and_counts_its_own_columns)
+{
+    start_warehouse(PLAIN MAPPED "; ALTER TABLE t DROP COLUMN b");
+    must_run("CREATE TABLE u LIKE t TBLPROPERTIES (delta.feature.deletionVectors = 'supported')");
+    ck_assert(json_equal(newest_action("u", "protocol"), newest_action("t", "protocol")));
+    ck_assert_pstr_eq(stored_property("u", "delta.columnMapping.maxColumnId"), "1");
+}
+
+/* Here Spark damages the table, and we do not. */
+
+TEST(a_copy_does_not_inherit_the_start_of_in_commit_timestamps)
+{
+    start_warehouse(PLAIN
+                    "; ALTER TABLE t SET TBLPROPERTIES (delta.enableInCommitTimestamps = true);"
+                    "CREATE TABLE u LIKE t");
+    ck_assert_pstr_eq(stored_property("t", "delta.inCommitTimestampEnablementVersion"), "1");
+    ck_assert_ptr_null(stored_property("u", "delta.inCommitTimestampEnablementVersion"));
+}
+
+TEST(clustering_outlives_column_mapping)
+{
+    start_warehouse(PLAIN " CLUSTER BY (b)" MAPPED);
+    must_run("ALTER TABLE t SET TBLPROPERTIES (delta.columnMapping.mode = 'none')");
+    ASSERT_CONTAINS(json_get_text(newest_action("t", "domainMetadata"), "configuration"),
+                    "[[\"b\"]]");
+}
