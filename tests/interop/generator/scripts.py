@@ -10,6 +10,10 @@ from generator.model import Table, World
 
 STATEMENTS_PER_SCRIPT = 25
 TOKEN = re.compile(r"""`(?:[^`]|``)*`|'(?:[^'\\]|\\.)*'|"[^"]*"|\w+|\S""")
+# These make Spark replay the log, which costs it as much as thirty other statements. So does every later change of a
+# clustered table. Only every fifth script has them.
+SLOW = re.compile(r"(?i)CLUSTER BY \(|ADD CONSTRAINT|^RESTORE|REPLACE TABLE|SET TBLPROPERTIES.*enableRowTracking")
+SLOW_SCRIPT_PERIOD = 5
 
 Maker = Callable[[World, Table], str]
 
@@ -44,7 +48,14 @@ CATALOG: dict[Maker, float] = {
 
 def script(seed: int) -> list[str]:
     world = World(Dice(seed))
-    return [statement(world) for _ in range(STATEMENTS_PER_SCRIPT)]
+    statements: list[str] = []
+    while len(statements) < STATEMENTS_PER_SCRIPT:
+        after = World(world.dice, deepcopy(world.tables), list(world.views), list(world.databases))
+        sql = statement(after)
+        if seed % SLOW_SCRIPT_PERIOD == 0 or not SLOW.search(sql):
+            statements.append(sql)
+            world = after
+    return statements
 
 
 def statement(world: World) -> str:

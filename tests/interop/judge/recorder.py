@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -13,9 +14,13 @@ from generator.model import WAREHOUSE
 from judge import answers
 from judge.answers import Step, Verdict
 
+FILE_MANAGERS = "org.apache.spark.sql.execution.streaming" + (
+    "" if version("pyspark").startswith("4.0.") else ".checkpointing"
+)
 # These change how the log's files are written, not what is in them. The defaults start a process for each file.
 QUICK_COMMITS = {
     "spark.delta.logStore.file.impl": "io.delta.storage.LocalLogStore",
+    "spark.sql.streaming.checkpointFileManagerClass": f"{FILE_MANAGERS}.FileSystemBasedCheckpointFileManager",
     "spark.databricks.delta.allFilesInCrc.enabled": "false",
 }
 CLASS_IN_MESSAGE = re.compile(r"\s*\[([A-Z][A-Z0-9_.]+)\]")
