@@ -3,6 +3,7 @@
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Under AddressSanitizer a poisoned gap follows each allocation, so that overruns are caught. */
 #ifdef __SANITIZE_ADDRESS__
@@ -15,6 +16,7 @@ enum { GAP = 0 };
 #endif
 
 enum { ALIGNMENT = alignof(max_align_t), FIRST_BLOCK = 32 << 10, LARGEST_BLOCK = 4 << 20 };
+enum { HUGE_PAGE = 2 << 20 };
 
 typedef struct block {
     struct block *older;
@@ -113,11 +115,22 @@ void arena_free(arena *a)
     destroy(a);
 }
 
+/* Filling fresh memory costs a fault for each page, so large blocks ask for large pages. */
+static block *huge_block(size_t size)
+{
+    void *memory;
+    TRY(posix_memalign(&memory, HUGE_PAGE, sizeof(block) + size) == 0);
+#ifdef MADV_HUGEPAGE
+    (void)madvise(memory, size, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
 static void add_block(arena *a, size_t needed)
 {
     size_t usual = a->blocks ? MIN(a->blocks->size * 2, (size_t)LARGEST_BLOCK) : FIRST_BLOCK;
     size_t size = MAX(usual, needed);
-    block *b = malloc(sizeof(block) + size);
+    block *b = size >= HUGE_PAGE ? huge_block(size) : malloc(sizeof(block) + size);
     if (!b)
         arena_exhausted(a);
     b->older = a->blocks;

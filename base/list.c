@@ -71,6 +71,9 @@ void list_remove(list *items, size_t index)
 
 void list_sort(list *items, int (*compare)(const void *, const void *))
 {
-    if (items->count > 1)
+    size_t sorted = 1;
+    while (sorted < items->count && compare(&items->items[sorted - 1], &items->items[sorted]) <= 0)
+        sorted++;
+    if (sorted < items->count)
         qsort(items->items, items->count, sizeof *items->items, compare);
 }

@@ -2,19 +2,24 @@
 
 #include "base/text.h"
 
+static uint64_t mixed(uint64_t bits)
+{
+    bits *= 0x9E3779B97F4A7C15;
+    return bits ^ bits >> 32;
+}
+
 static uint64_t hash_of(const map *m, const char *key)
 {
     if (m->ignores_case)
         return name_hash(key);
     uint64_t hash = 0, word;
-    for (size_t left = strlen(key), taken; left; left -= taken, key += taken) {
-        word = 0;
-        taken = MIN(left, sizeof word);
-        memcpy(&word, key, taken);
-        hash = (hash ^ word) * 0x9E3779B97F4A7C15;
-        hash ^= hash >> 32;
+    for (size_t left = strlen(key); left >= sizeof word; left -= sizeof word, key += sizeof word) {
+        memcpy(&word, key, sizeof word);
+        hash = mixed(hash ^ word);
     }
-    return hash * 0x9E3779B97F4A7C15 >> 24;
+    for (word = 0; *key; key++)
+        word = word << 8 | (unsigned char)*key;
+    return mixed(mixed(hash ^ word));
 }
 
 /* The slot that holds `key`, or the empty one where it belongs. Half of the slots stay empty. */

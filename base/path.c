@@ -40,7 +40,8 @@ static char *join_names(arena *a, list path, bool (*stays_bare)(const char *))
 {
     buffer out = {.arena = a};
     FOR_EACH (const char, name, path) {
-        buffer_add(&out, name_index ? "." : "");
+        if (name_index)
+            buffer_add_char(&out, '.');
         (stays_bare(name) ? buffer_add : name_write_quoted)(&out, name);
     }
     return buffer_text(&out);

@@ -79,7 +79,8 @@ char *text_join(arena *a, list texts, const char *separator)
 {
     buffer joined = {.arena = a};
     FOR_EACH (const char, text, texts) {
-        buffer_add(&joined, text_index ? separator : "");
+        if (text_index)
+            buffer_add(&joined, separator);
         buffer_add(&joined, text);
     }
     return buffer_text(&joined);
@@ -159,12 +160,25 @@ static inline int32_t next_folded(const char **at)
     return character < 0 ? character : utf8proc_tolower(utf8proc_toupper(character));
 }
 
-bool name_equal(const char *left, const char *right)
+/* Kept out of line, so that names in ASCII do not pay for it. */
+__attribute__((noinline)) static bool folded_equal(const char *left, const char *right)
 {
     while (*left && *right)
         if (next_folded(&left) != next_folded(&right))
             return false;
     return *left == *right;
+}
+
+bool name_equal(const char *left, const char *right)
+{
+    for (;; left++, right++) {
+        while (*left == *right && (signed char)*left > 0)
+            left++, right++;
+        if ((*left | *right) & 0x80)
+            return folded_equal(left, right);
+        if (!*left || ascii_lower(*left) != ascii_lower(*right))
+            return *left == *right;
+    }
 }
 
 uint64_t name_hash(const char *name)
@@ -206,12 +220,13 @@ bool text_listed(list texts, const char *text)
 bool name_among(const char *word, const char *words)
 {
     while (*words) {
-        size_t length = strcspn(words, " "), same = 0;
-        while (same < length && ascii_lower(word[same]) == ascii_lower(words[same]))
-            same++;
-        if (same == length && !word[length])
+        const char *rest = word;
+        while (*rest && *words != ' ' && ascii_lower(*rest) == ascii_lower(*words))
+            rest++, words++;
+        if (!*rest && (!*words || *words == ' '))
             return true;
-        words += length + (words[length] == ' ');
+        words = strchrnul(words, ' ');
+        words += *words == ' ';
     }
     return false;
 }

@@ -49,11 +49,21 @@ void print_diagnostic(FILE *out, const deltaddl_diagnostic *d)
     }
 }
 
+static void write_number(FILE *out, unsigned number)
+{
+    if (number >= 10)
+        write_number(out, number / 10);
+    putc_unlocked('0' + (int)(number % 10), out);
+}
+
 static void print_json_place(FILE *out, const deltaddl_diagnostic *d)
 {
     fputs("\"file\":", out);
     write_json_string(out, d->file);
-    fprintf(out, ",\"line\":%u,\"column\":%u", d->line, d->column);
+    fputs(",\"line\":", out);
+    write_number(out, d->line);
+    fputs(",\"column\":", out);
+    write_number(out, d->column);
 }
 
 void print_json_members(FILE *out, const deltaddl_diagnostic *d)

@@ -33,7 +33,9 @@ static void print_text(const deltaddl_report *r)
 static void print_json(const deltaddl_report *r)
 {
     for (size_t i = 0; i < r->finding_count; i++) {
-        printf("{\"severity\":\"%s\",\"code\":", severity_name(r->findings[i]->severity));
+        fputs("{\"severity\":", stdout);
+        write_json_string(stdout, severity_name(r->findings[i]->severity));
+        fputs(",\"code\":", stdout);
         write_json_string(stdout, r->findings[i]->code);
         print_json_members(stdout, r->findings[i]);
         puts("}");

@@ -7,7 +7,7 @@
 
 #include "cli/options.h"
 
-enum { REPLACEMENT_CHARACTER = 0xFFFD };
+enum { REPLACEMENT_CHARACTER = 0xFFFD, STRIDE = 16 };
 
 static bool output_has_colour, errors_have_colour;
 
@@ -45,12 +45,28 @@ static size_t next_character(const char *text, size_t length, utf8proc_int32_t *
     return size > 0 ? (size_t)size : 1;
 }
 
+static bool is_plain(char c, char but, char nor)
+{
+    return ((unsigned char)(c - ' ') <= '~' - ' ') & (c != but) & (c != nor);
+}
+
+/* Has no branch, so that the compiler tests all of the bytes at once. */
+static bool is_plain_stride(const char *text, char but, char nor)
+{
+    unsigned char plain = 0;
+#pragma GCC unroll 1
+    for (size_t i = 0; i < STRIDE; i++)
+        plain += is_plain(text[i], but, nor);
+    return plain == STRIDE;
+}
+
 /* How many leading bytes are printable ASCII, other than `but` and `nor`. */
 static size_t plain_run(const char *text, size_t length, char but, char nor)
 {
     size_t run = 0;
-    while (run < length && text[run] >= ' ' && text[run] <= '~' && text[run] != but &&
-           text[run] != nor)
+    while (run + STRIDE <= length && is_plain_stride(text + run, but, nor))
+        run += STRIDE;
+    while (run < length && is_plain(text[run], but, nor))
         run++;
     return run;
 }

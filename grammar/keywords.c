@@ -1,5 +1,7 @@
 #include "grammar/keywords.h"
 
+#include <endian.h>
+
 #include "base/text.h"
 #include "grammar/grammar.h"
 
@@ -59,16 +61,26 @@ const keyword keywords[] = {
 
 const size_t keyword_count = COUNT_OF(keywords);
 
+/* Eight letters as a number that sorts as they do. */
+static uint64_t first_letters(const char word[KEYWORD_SIZE])
+{
+    uint64_t letters;
+    memcpy(&letters, word, sizeof letters);
+    return be64toh(letters);
+}
+
 const keyword *keyword_find(const char *word, size_t length)
 {
     char upper[KEYWORD_SIZE] = {0};
     TRY(length > 1 && length < sizeof upper);
     for (size_t i = 0; i < length; i++)
         upper[i] = ascii_upper(word[i]);
+    uint64_t wanted = first_letters(upper);
     for (size_t low = 0, high = keyword_count; low < high;) {
         size_t middle = (low + high) / 2;
-        int order = upper[0] - keywords[middle].word[0];
-        order = order ? order : memcmp(upper, keywords[middle].word, sizeof upper);
+        uint64_t start = first_letters(keywords[middle].word);
+        int order =
+            start != wanted ? (wanted < start ? -1 : 1) : strcmp(upper, keywords[middle].word);
         if (order == 0)
             return &keywords[middle];
         if (order < 0)

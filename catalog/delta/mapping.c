@@ -140,12 +140,14 @@ bool mapping_update(context *cx, const metadata *previous, metadata *next, bool 
         return true;
 
     census c = census_of(next->schema);
-    numbering n = {cx->random, MAX(stored_counter(next), c.highest_id),
-                   from != to && !is_new_table};
-    if (previous)
-        n.counter =
-            MAX(n.counter, MAX(stored_counter(previous), census_of(previous->schema).highest_id));
-    if (c.unmapped && !is_new_table && mapping_counter_is_wrong(previous))
+    int64_t stated_counter = stored_counter(next);
+    numbering n = {cx->random, MAX(stated_counter, c.highest_id), from != to && !is_new_table};
+    /* Only another writer can have left the counter below an id. */
+    bool from_log = previous && previous->stored;
+    int64_t earlier_counter = previous ? stored_counter(previous) : 0,
+            earlier_id = from_log ? census_of(previous->schema).highest_id : 0;
+    n.counter = MAX(n.counter, MAX(earlier_counter, earlier_id));
+    if (c.unmapped && !is_new_table && from_log && mapping_counter_is_wrong(previous))
         return fail(cx, "DELTA_COLUMN_MAPPING_MAX_COLUMN_ID_NOT_SET",
                     "cannot number a new column: " MAPPING_MAX_ID " is missing or too low, and a "
                     "dropped column may have had a higher id than any that is left") ||

@@ -5,7 +5,7 @@
 #include "catalog/delta/mapping.h"
 #include "catalog/delta/schema.h"
 
-/* Up to this many fields, comparing each pair is quicker than hashing. */
+/* Up to this many fields, a bit for each hash is quicker than a map. */
 enum { FEW_FIELDS = 24 };
 
 static const char *trail_text(context *cx, const field_trail *at)
@@ -32,10 +32,13 @@ bool validate_nullability(context *cx, const metadata *previous, const metadata 
 static const field *first_repeated_name(arena *a, const data_type *type)
 {
     map seen = {.arena = a, .ignores_case = true};
+    uint64_t hashes_seen = 0;
     FOR_EACH (const field, f, type->fields) {
+        uint64_t bit = (uint64_t)1 << name_hash(f->name) % 64;
         if (type->fields.count > FEW_FIELDS ? map_put(&seen, f->name, f) != NULL
-                                            : type_field(type, f->name) != f)
+                                            : hashes_seen & bit && type_field(type, f->name) != f)
             return f;
+        hashes_seen |= bit;
         const field *inner = f->type->fields.count ? first_repeated_name(a, f->type) : NULL;
         if (inner)
             return inner;

@@ -135,6 +135,7 @@ static bool assume_object(checker *c, const plan *p, const ast_statement *s)
                    " is not defined in these files, so it is checked only as far as they show"),
             "Start from --warehouse or --baseline to check it in full.");
     map_put(&c->assumed, text_copy(c->arena, label), made);
+    c->has_assumed_relation |= parts != 1 && parts != 2;
     return put_object(c, missing,
                       parts == 3 && is_about_view(s) && p->subject && p->subject->entry == missing);
 }
@@ -146,7 +147,8 @@ static bool withdraw(checker *c, const ast_statement *s)
     ast_kind kind = s->node.kind;
     bool creates = kind == AST_CREATE_NAMESPACE || kind == AST_CREATE_VIEW ||
                    (kind == AST_CREATE_TABLE && !s->replace);
-    if (!c->assumed.count || !(creates || is_about_view(s)) || s->temporary)
+    if (!(kind == AST_CREATE_NAMESPACE || c->has_assumed_relation) ||
+        !(creates || is_about_view(s)) || s->temporary)
         return true;
     plan p = {c->cx, a, c->session};
     const object *o =

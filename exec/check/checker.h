@@ -48,7 +48,8 @@ typedef struct {
     map views;    /* known_view by label */
     map departed; /* by label: the place where a table or view was dropped or renamed */
     map assumed;  /* by label; see assumptions.c */
-    map doubts;   /* by label; see doubts.c */
+    bool has_assumed_relation;
+    map doubts; /* by label; see doubts.c */
 } checker;
 
 /* A statement that has been applied. */
@@ -58,7 +59,7 @@ typedef struct {
     /* The rest is set only if it committed to a table. */
     const snapshot *before, *after;
     table_facts *table;
-    const char *label, *sql; /* the table's full name, and its name as the statement has it */
+    const char *label; /* the table's full name */
     list events;
     bool has_users; /* it existed before this file, so it has rows and readers */
 } review;

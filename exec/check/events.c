@@ -62,8 +62,13 @@ static void compare(const comparison *k, list holder, const data_type *before,
                     const data_type *after)
 {
     size_t start = 0, old_end = before->fields.count, new_end = after->fields.count;
-    while (start < MIN(old_end, new_end) && field_at(before, start) == field_at(after, start))
-        start++;
+    for (; start < MIN(old_end, new_end); start++) {
+        const field *old = field_at(before, start), *new = field_at(after, start);
+        if (!text_equal(k->identity(old), k->identity(new)))
+            break;
+        if (old != new)
+            compare_field(k, holder, old, new);
+    }
     for (; start < MIN(old_end, new_end) &&
            field_at(before, old_end - 1) == field_at(after, new_end - 1);
          new_end--)

@@ -167,7 +167,6 @@ static void review_plan(checker *c, const ast_statement *statement, const plan *
         r.label = r.has_users || c->options->readers.count
                       ? entry_label(p->arena, p->subject->entry)
                       : NULL;
-        r.sql = r.label ? object_sql(p->arena, p->subject) : NULL;
         if (r.before->version == NO_VERSION)
             *r.table = (table_facts){c->file_number};
         r.table->history_is_blurred |=
