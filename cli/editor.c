@@ -127,7 +127,8 @@ editor *editor_open(deltaddl *db, completer *complete)
     CALL(el_set)(e->line, EL_SIGNAL, 1);
     CALL(el_set)(e->line, EL_PROMPT, prompt_of);
     CALL(el_set)(e->line, EL_HIST, CALL(history), e->history);
-    CALL(el_set)(e->line, EL_ADDFN, "complete", "Complete a word", on_tab);
+    /* el_set would leak its wide copies of these texts. */
+    CALL(el_wset)(e->line, EL_ADDFN, L"complete", L"Complete a word", on_tab);
     CALL(el_set)(e->line, EL_BIND, "^I", "complete", NULL);
     CALL(el_set)(e->line, EL_BIND, "^R", "em-inc-search-prev", NULL);
     CALL(el_set)(e->line, EL_BIND, "^W", "ed-delete-prev-word", NULL);
