@@ -17,13 +17,36 @@ static bool is_extraction(const ast_expr *e)
     return e->node.kind == AST_COLUMN || is_literal(e);
 }
 
-static bool check_aliases(plan *p, const ast_query *q)
+static bool is_field(const term *t)
+{
+    return t->kind == TERM_FIELD;
+}
+
+/* Only the resolved query knows whether a.b is a table's column or a struct's field. */
+static bool reads_field(const relation *rows, const ast_expr *item)
+{
+    while (!rows->outputs.count && rows->inputs.count)
+        rows = rows->inputs.items[0];
+    FOR_EACH (const term, t, rows->outputs)
+        if (t->span.start >= item->node.span.start && t->span.end <= item->node.span.end)
+            return term_find(t, is_field);
+    return false;
+}
+
+static bool needs_alias(const relation *rows, const ast_expr *item)
+{
+    if (item->node.kind == AST_CAST)
+        return item->left->node.kind != AST_COLUMN || reads_field(rows, item);
+    return item->node.kind != AST_ALIAS && item->node.kind != AST_STAR && !is_extraction(item) &&
+           !is_generator(item);
+}
+
+static bool check_aliases(plan *p, const ast_query *q, const relation *rows)
 {
     while (q->left)
         q = q->left;
     FOR_EACH (const ast_expr, item, q->items)
-        if (q->node.kind == AST_SELECT && !expression_is_named(item) && !is_extraction(item) &&
-            !is_generator(item))
+        if (q->node.kind == AST_SELECT && needs_alias(rows, item))
             return fail_at(p->cx, item->node.span, "CREATE_PERMANENT_VIEW_WITHOUT_ALIAS",
                            "a column of a view needs a name") ||
                    hint(p->cx, "Add AS name.");
@@ -85,7 +108,7 @@ static const relation *view_rows(plan *p, const object *view, const ast_statemen
     TRY(rows && check_arity(p, rows, s->columns));
     TRY(view->entry->temporary ||
         (check_lasting(p, view) &&
-         (p->session->dialect == DIALECT_DATABRICKS || check_aliases(p, s->query))));
+         (p->session->dialect == DIALECT_DATABRICKS || check_aliases(p, s->query, rows))));
     return rows;
 }
 

@@ -123,7 +123,7 @@ const term *resolve_literal(const resolver *r, const ast_expr *e)
     return term_new(r->arena, literal);
 }
 
-bool expression_is_named(const ast_expr *e)
+static bool expression_is_named(const ast_expr *e)
 {
     return e->node.kind == AST_CAST ? expression_is_named(e->left)
                                     : e->node.kind == AST_COLUMN || e->node.kind == AST_FIELD ||

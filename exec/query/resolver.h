@@ -44,8 +44,6 @@ MUST_CHECK bool resolve_constant(const resolver *r, const ast_expr *e, type_kind
 MUST_CHECK const term *resolve_literal(const resolver *r, const ast_expr *e);
 /* The name that Spark gives to a column without an alias. */
 const char *expression_name(arena *a, const ast_expr *e);
-/* Whether that is a name which the user wrote. */
-bool expression_is_named(const ast_expr *e);
 
 /* calls.c */
 MUST_CHECK const term *resolve_call(const resolver *r, const scope *s, const ast_expr *e);
