@@ -100,7 +100,7 @@ DELIBERATE = [
     Rule(
         "Spark leaves physical names in the clustering domain when it removes column mapping",
         statement=r"(?i)delta.columnMapping.mode",
-        spark=r'/clustering/\d+/\d+ is ',
+        spark=r"/clustering/\d+/\d+ is ",
     ),
     Rule(
         "a refused CREATE leaves an empty log behind in Spark",
