@@ -6,11 +6,32 @@
 
 enum { MOST_CLUSTERING_COLUMNS = 4 };
 
+/* Delta on Spark reads CLUSTER BY with a grammar of its own, which reserves these words. */
+static const char RESERVED_BY_DELTA[] =
+    "ADD ALTER COMMENT CONSTRAINT CREATE DROP FALSE HISTORY IF LOCATION NULL OR REPLACE "
+    "SYSTEM_TIME SYSTEM_VERSION TBLPROPERTIES TIMESTAMP TRUE VERSION WHERE";
+
+static bool check_readable(plan *p, const ast_name *name)
+{
+    if (p->session->dialect == DIALECT_DATABRICKS)
+        return true;
+    piece written = piece_of_text(p->arena, span_text(p->arena, p->text, name->node.span));
+    for (const token *t = written.tokens; t->kind != TOKEN_END; t++) {
+        const char *word = span_text(p->arena, written.text, t->span);
+        if (name_among(word, RESERVED_BY_DELTA))
+            return fail_at(p->cx, name->node.span, "DELTA_OPERATION_NOT_ALLOWED",
+                           "Spark cannot read %s as a name in CLUSTER BY", word) ||
+                   hint(p->cx, "Put it in backticks: `%s`", word);
+    }
+    return true;
+}
+
 bool clustering_paths(plan *p, const data_type *schema, list names, list *paths)
 {
     *paths = (list){0};
     FOR_EACH (const ast_name, name, names) {
         field_lookup found;
+        TRY(check_readable(p, name));
         if (!resolve_path(p, schema, name->parts, name->node.span, &found))
             return recode(p->cx, lookup_error_code(&found));
         list_push(p->arena, paths, CLONE(p->arena, &found.path));

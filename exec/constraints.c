@@ -5,6 +5,8 @@
 #include "exec/schema/dependents.h"
 #include "exec/statements.h"
 
+#define LENGTH_CHECK "__CHAR_VARCHAR_STRING_LENGTH_CHECK__"
+
 /* Spark stores the condition's tokens, each apart from the next. It cannot read every operator so.
  */
 static const char *stored_text(plan *p, const ast_expr *condition)
@@ -55,6 +57,9 @@ bool plan_add_constraint(plan *p, object *table, const ast_statement *s)
     const ast_clause *given = s->constraint;
     if (given->node.kind == AST_KEY)
         return plan_add_key(p, table, s);
+    if (text_equal(given->name, LENGTH_CHECK))
+        return fail_at(p->cx, given->node.span, "RESERVED_CONSTRAINT_NAME",
+                       "Delta keeps the name " LENGTH_CHECK " for CHAR and VARCHAR");
     metadata next = table->snapshot->metadata;
     const char *key = constraint_key(a, given->name), *earlier = property_get(next.properties, key);
     if (earlier)

@@ -2,11 +2,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "catalog/delta/clustering.h"
-#include "exec/core/types.h"
+#include "catalog/delta/statistics.h"
 #include "exec/query/resolver.h"
 #include "exec/rows/change.h"
 #include "exec/schema/computed.h"
 #include "exec/schema/definition.h"
+#include "exec/schema/likeness.h"
 #include "exec/statements.h"
 
 #define DEFAULTS_PREFIX "spark.databricks.delta.properties.defaults."
@@ -76,6 +77,8 @@ static bool gather_properties(creation *c)
         return fail(p->cx, "DELTA_CREATE_TABLE_SET_CLUSTERING_TABLE_FEATURE_NOT_ALLOWED",
                     "clustering cannot be enabled by a property") ||
                hint(p->cx, "Leave " CLUSTERING_FEATURE_KEY " out, and write CLUSTER BY (columns).");
+    if (c->definition.model)
+        return true;
     const char *comment = property_get(c->given, "comment");
     c->definition.metadata.description =
         comment && !s->comment ? comment : c->definition.metadata.description;
@@ -163,61 +166,53 @@ static bool choose_location(creation *c)
     return true;
 }
 
-static const char *first_difference(arena *a, const data_type *stated, const data_type *stored)
-{
-    FOR_EACH (const field, f, stored->fields)
-        if (!type_field(stated, f->name) && !field_is_others(f))
-            return CONCAT(a, "the statement lacks ", name_text(a, f->name));
-    FOR_EACH (const field, f, stated->fields) {
-        const field *other = type_field(stored, f->name);
-        if (!other && !type_is_open(stored))
-            return CONCAT(a, "the table lacks ", name_text(a, f->name));
-        if (other && (!type_equal(f->type, other->type) || f->nullable != other->nullable ||
-                      !text_equal(field_text(f, FIELD_COMMENT), field_text(other, FIELD_COMMENT))))
-            return CONCAT(a, "the type, nullability or comment of ", name_text(a, f->name),
-                          " differs");
-    }
-    return NULL;
-}
-
 static const json *comparable_properties(arena *a, list properties)
 {
     list kept = {0};
     FOR_EACH (const property, p, properties)
-        if (!property_is_internal(p->key) && !property_is_protocol_setting(p->key) &&
-            !text_equal(p->key, MAPPING_MODE))
+        if (!property_is_internal(p->key) && !property_is_protocol_setting(p->key))
             list_push(a, &kept, p);
     return properties_to_json(a, kept);
+}
+
+static bool refuse_adoption(plan *p, const snapshot *existing, const char *code,
+                            const char *difference)
+{
+    return fail(p->cx, code, "a Delta table lies at %s already, and %s", existing->location,
+                difference) ||
+           hint(p->cx,
+                "To use that table, give only its LOCATION. To overwrite it, write REPLACE TABLE "
+                "delta.%s.",
+                name_text(p->arena, existing->location));
+}
+
+static bool check_same_layout(const creation *c, const snapshot *existing)
+{
+    plan *p = c->plan;
+    arena *a = p->arena;
+    const metadata *stated = &c->definition.metadata, *stored = &existing->metadata;
+    const char *difference = schema_difference(a, stated->schema, stored->schema);
+    if (difference)
+        return refuse_adoption(p, existing, "DELTA_CREATE_TABLE_SCHEME_MISMATCH", difference);
+    if (!path_equal(stated->partition_columns, stored->partition_columns))
+        return refuse_adoption(p, existing, "DELTA_CREATE_TABLE_WITH_DIFFERENT_PARTITIONING",
+                               "the partitioning differs");
+    return path_equal(logged_names(a, c->clustering),
+                      logged_names(a, clustering_columns(a, existing))) ||
+           refuse_adoption(p, existing, "DELTA_CREATE_TABLE_WITH_DIFFERENT_CLUSTERING",
+                           "the clustering differs");
 }
 
 /* Whatever the statement says about a table that exists must be true of it. */
 static bool check_adoption(const creation *c, const snapshot *existing)
 {
-    plan *p = c->plan;
-    arena *a = p->arena;
-    const metadata *stated = &c->definition.metadata, *stored = &existing->metadata;
-    const char *difference = stated->schema->fields.count
-                                 ? first_difference(a, stated->schema, stored->schema)
-                                 : NULL,
-               *code = "DELTA_CREATE_TABLE_SCHEME_MISMATCH";
-    if (!difference && stated->schema->fields.count &&
-        !path_equal(stated->partition_columns, stored->partition_columns)) {
-        code = "DELTA_CREATE_TABLE_WITH_DIFFERENT_PARTITIONING";
-        difference = "the partitioning differs";
-    }
-    if (!difference && c->given.count &&
-        !json_equal(comparable_properties(a, c->given),
-                    comparable_properties(a, stored->properties))) {
-        code = "DELTA_CREATE_TABLE_WITH_DIFFERENT_PROPERTY";
-        difference = "the properties differ";
-    }
-    return !difference ||
-           fail(p->cx, code, "a Delta table lies at %s already, and %s", existing->location,
-                difference) ||
-           hint(p->cx,
-                "To use that table, give only its LOCATION. To overwrite it, write REPLACE "
-                "TABLE delta.%s.",
-                name_text(a, existing->location));
+    arena *a = c->plan->arena;
+    TRY(!c->definition.metadata.schema->fields.count || check_same_layout(c, existing));
+    return !c->given.count ||
+           json_equal(comparable_properties(a, c->given),
+                      comparable_properties(a, existing->metadata.properties)) ||
+           refuse_adoption(c->plan, existing, "DELTA_CREATE_TABLE_WITH_DIFFERENT_PROPERTY",
+                           "the properties differ");
 }
 
 static bool check_vacant(const creation *c)
@@ -244,9 +239,6 @@ static bool check_replaceable(const creation *c, const snapshot *existing)
 {
     plan *p = c->plan;
     TRY(protocol_check_writable(p->cx, &existing->protocol));
-    if (!c->definition.metadata.schema->fields.count)
-        return fail(p->cx, "DELTA_SCHEMA_NOT_PROVIDED",
-                    "replacing a table needs its new columns, or AS SELECT");
     return !(existing->protocol.features & FEATURE(CLUSTERING)) ||
            !c->definition.metadata.partition_columns.count ||
            fail(p->cx, "DELTA_CLUSTERING_REPLACE_TABLE_WITH_PARTITIONED_TABLE",
@@ -318,12 +310,27 @@ static bool is_taken(const creation *c)
              text_equal(location_resolve(c->plan->arena, "/", c->location), now->location));
 }
 
+/* Delta looks at this property before the others. */
+static bool check_statistics_columns(const creation *c)
+{
+    plan *p = c->plan;
+    metadata m = c->definition.metadata;
+    FOR_EACH (const ast_clause, given, c->statement->properties) {
+        if (!text_equal(given->key, STATISTICS_COLUMNS) || c->definition.model)
+            continue;
+        m.properties = properties_with(p->arena, m.properties, given->key, given->value);
+        TRY(statistics_check_columns(p->cx, &m) || blame(p->cx, given->node.span));
+    }
+    return true;
+}
+
 static bool check_definition(creation *c)
 {
     plan *p = c->plan;
     const definition *d = &c->definition;
     return clustering_paths(p, d->metadata.schema, d->clustering, &c->clustering) &&
-           check_partitioning(p, c->statement, &d->metadata) && gather_properties(c);
+           check_statistics_columns(c) && check_partitioning(p, c->statement, &d->metadata) &&
+           gather_properties(c);
 }
 
 static bool refuse_taken(const creation *c)
@@ -393,6 +400,9 @@ bool plan_create_table(plan *p, object *table, const ast_statement *s)
         return (!s->other || check_definition(&c)) && refuse_taken(&c);
     TRY((!s->must_exist || require_existing(p, table)) && check_definition(&c) &&
         choose_location(&c));
+    if (s->replace && !c.definition.metadata.schema->fields.count)
+        return fail(p->cx, "DELTA_SCHEMA_NOT_PROVIDED",
+                    "replacing a table needs its new columns, or AS SELECT");
 
     const snapshot *base = table->snapshot
                                ? table->snapshot

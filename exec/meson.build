@@ -87,4 +87,5 @@ sources += files(
   'schema/editing.c',
   'schema/fitting.c',
   'schema/keys.c',
+  'schema/likeness.c',
 )

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "catalog/delta/mapping.h"
 #include "exec/core/paths.h"
+#include "exec/schema/likeness.h"
 #include "exec/statements.h"
 
 static bool require_kind(plan *p, const object *o, object_kind wanted, const char *verb)
@@ -14,11 +15,10 @@ static bool require_kind(plan *p, const object *o, object_kind wanted, const cha
                 object_sql(p->arena, o));
 }
 
-static bool require_entry(plan *p, const object *o)
+static bool require_entry(plan *p, const object *o, const char *code)
 {
     return o->entry->name.count ||
-           fail(p->cx, "UNSUPPORTED_FEATURE.TABLE_OPERATION",
-                "a table that is named by its path is not in the catalog") ||
+           fail(p->cx, code, "a table that is named by its path is not in the catalog") ||
            hint(p->cx, "Its files are yours to move or delete.");
 }
 
@@ -54,6 +54,8 @@ bool plan_drop_relation(plan *p, object *table, const ast_statement *s)
     if (!require_existing(p, table))
         return s->if_exists && table->entry->generation != NO_GENERATION &&
                plan_nothing(p, "it does not exist");
+    TRY(wanted == OBJECT_TABLE || s->if_exists ||
+        require_entry(p, table, "TABLE_OR_VIEW_NOT_FOUND"));
     if (!table->entry->name.count)
         return plan_note(p, (span){0}, "FILES_KEPT",
                          "a table that is named by its path is not in the catalog, so its files "
@@ -83,7 +85,10 @@ bool plan_rename_relation(plan *p, object *table, const ast_statement *s)
 {
     arena *a = p->arena;
     TRY((table = find_object(p, s->table, s->object)) &&
-        (require_entry(p, table) || recode(p->cx, "SCHEMA_NOT_FOUND")));
+        require_entry(p, table, "SCHEMA_NOT_FOUND"));
+    TRY(table->entry->kind == OBJECT_TABLE || table->entry->temporary ||
+        text_equal(s->object, "VIEW") || require_kind(p, table, OBJECT_TABLE, "ALTER") ||
+        recode(p->cx, "EXPECT_TABLE_NOT_VIEW.USE_ALTER_VIEW"));
     const catalog_entry *old = table->entry;
     const object *target =
         old->temporary && s->other->parts.count == 1
@@ -91,7 +96,7 @@ bool plan_rename_relation(plan *p, object *table, const ast_statement *s)
                    catalog_find_temporary(a, p->session->catalog, s->other->parts.items[0]))
             : find_relation(p, s->other, old->temporary ? p->session->namespace : old->name,
                             PERMANENT_ONLY);
-    TRY(target && require_entry(p, target) &&
+    TRY(target && require_entry(p, target, "RENAME_TABLE_SOURCE_DESTINATION_DATABASE_MISMATCH") &&
         (target->entry->temporary || require_holder(p, target)));
     if (target->entry->kind != OBJECT_NONE)
         return fail_at(p->cx, s->other->node.span, "TABLE_OR_VIEW_ALREADY_EXISTS",
@@ -114,10 +119,28 @@ bool plan_rename_relation(plan *p, object *table, const ast_statement *s)
     return true;
 }
 
+/* A table whose files are gone has no schema left to compare. */
+static bool check_same_schema(plan *p, const object *table, const snapshot *there)
+{
+    const snapshot *here = catalog_load(p->cx, p->session->catalog, table->entry->location);
+    TRY(here);
+    if (here->version == NO_VERSION)
+        return true;
+    const metadata *now = &here->metadata, *next = &there->metadata;
+    return (!schema_difference(p->arena, now->schema, next->schema) &&
+            type_equal(now->schema, next->schema) &&
+            path_equal(now->partition_columns, next->partition_columns)) ||
+           fail(p->cx, "DELTA_SET_LOCATION_SCHEMA_MISMATCH",
+                "the table at %s has other columns or other partitioning", there->location) ||
+           hint(p->cx, "Give that table a name of its own: CREATE TABLE name LOCATION '%s'",
+                there->location);
+}
+
 /* The catalog does not own files that it did not put there, so the table becomes external. */
 bool plan_set_location(plan *p, object *table, const ast_statement *s)
 {
-    TRY((table = find_object(p, s->table, "TABLE")) && require_entry(p, table) &&
+    TRY((table = find_object(p, s->table, "TABLE")) &&
+        require_entry(p, table, "DELTA_CANNOT_SET_LOCATION_ON_PATH_IDENTIFIER") &&
         require_kind(p, table, OBJECT_TABLE, "ALTER"));
     const catalog_entry *holder = require_holder(p, table);
     TRY(holder);
@@ -131,6 +154,7 @@ bool plan_set_location(plan *p, object *table, const ast_statement *s)
         return fail(p->cx, "DELTA_MISSING_DELTA_TABLE", "there is no Delta table at %s",
                     moved->location);
     }
+    TRY(check_same_schema(p, table, there));
     plan_details(p, table, moved, "SET LOCATION");
     return true;
 }

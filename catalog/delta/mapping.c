@@ -136,8 +136,11 @@ bool mapping_update(context *cx, const metadata *previous, metadata *next, bool 
     mapping_mode from = previous ? mapping_mode_of(previous) : MAPPING_NONE,
                  to = mapping_mode_of(next);
     TRY(from == to || check_mode_change(cx, previous, from, to, is_new_table));
-    if (to == MAPPING_NONE)
+    if (to == MAPPING_NONE) {
+        if (is_new_table && mapping_is_present(next->schema))
+            next->schema = mapping_strip(cx->arena, next->schema);
         return true;
+    }
 
     census c = census_of(next->schema);
     int64_t stated_counter = stored_counter(next);

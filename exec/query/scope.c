@@ -76,9 +76,11 @@ const term *extract_field(plan *p, const term *holder, const char *name, span wh
                          list_plus(a, list_of(a, holder),
                                    term_literal(a, type_of_kind(TYPE_STRING), value_of_text(name))),
                          where);
-    return NULL_AFTER(fail_at(p->cx, where, "INVALID_EXTRACT_BASE_FIELD_TYPE",
-                              "a value of the type %s has no field %s", type_text(a, holder->type),
-                              name_text(a, name)));
+    return NULL_AFTER(fail_at(
+        p->cx, where,
+        holder->type->kind == TYPE_ARRAY ? "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE"
+                                         : "INVALID_EXTRACT_BASE_FIELD_TYPE",
+        "a value of the type %s has no field %s", type_text(a, holder->type), name_text(a, name)));
 }
 
 /* Takes the first `qualifiers` parts of `name` for the table, and the next for the column. */

@@ -18,6 +18,11 @@ static bool is_random(const term *t)
     return t->function && t->function->traits & RANDOM;
 }
 
+static bool is_aggregate(const term *t)
+{
+    return t->function && t->function->traits & AGGREGATE;
+}
+
 static bool varies(const term *t)
 {
     return is_subquery(t) ||
@@ -62,19 +67,21 @@ static bool may_narrow(const ast_expr *written, const term *t, const data_type *
     return use == OF_OLD_COLUMN || is_literal(written, t);
 }
 
+/* Fails if working out `t` does. What cannot be worked out here is taken on trust. */
+static bool has_value(plan *p, const term *t)
+{
+    value v;
+    return !term_is_constant(t) || type_contains(t->type, TYPE_UNKNOWN) ||
+           type_contains(t->type, TYPE_VARIANT) ||
+           term_evaluate(&(term_row){p->cx, .now_micros = clock_millis() * 1000}, t, &v);
+}
+
 static bool default_fits(plan *p, const ast_expr *written, const term *t, const data_type *type,
                          default_use use)
 {
-    arena *a = p->arena;
-    const data_type *plain = type_unbounded(a, type);
-    TRY(upcasts(t->type, plain) || may_narrow(written, t, plain, use));
-    value v;
-    if (!term_is_constant(t) || type_contains(type, TYPE_UNKNOWN) ||
-        type_contains(type, TYPE_VARIANT))
-        return true;
-    TRY(term_evaluate(&(term_row){p->cx, .now_micros = clock_millis() * 1000},
-                      term_cast(a, t, plain), &v));
-    return !type->bound || v.is_null || utf8_characters(v.data) <= (size_t)type->length;
+    const data_type *plain = type_unbounded(p->arena, type);
+    return upcasts(t->type, plain) ||
+           (may_narrow(written, t, plain, use) && has_value(p, term_cast(p->arena, t, plain)));
 }
 
 bool check_default(plan *p, const field *f, const ast_expr *written, default_use use)
@@ -92,6 +99,9 @@ bool check_default(plan *p, const field *f, const ast_expr *written, default_use
     TRY(!term_find(t, is_subquery) ||
         fail_at(p->cx, where, "INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION",
                 "a default cannot hold a query"));
+    TRY(!term_find(t, is_aggregate) || fail_at(p->cx, where, "INVALID_DEFAULT_VALUE.NOT_CONSTANT",
+                                               "a default cannot hold an aggregate"));
+    TRY(has_value(p, t) || blame(p->cx, where));
     if (!default_fits(p, written, t, f->type, use)) {
         bool cast_helps = default_fits(p, written, t, f->type, OF_OLD_COLUMN);
         return fail_at(p->cx, where, "INVALID_DEFAULT_VALUE.DATA_TYPE",

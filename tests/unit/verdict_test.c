@@ -5,6 +5,8 @@
 #define PLAIN "CREATE TABLE t (a INT, b STRING)"
 #define NESTED "CREATE TABLE t (i INT, s STRUCT<x: INT>, l ARRAY<INT>, m MAP<INT, INT>)"
 #define PARTITIONED "CREATE TABLE t (a INT, b INT, c INT, d INT, e INT, p INT) PARTITIONED BY (p)"
+#define PAIR "CREATE TABLE t (s STRUCT<x: INT, y: INT>)"
+#define OVER_T " LOCATION '${spark.sql.warehouse.dir}/t'"
 #define VIEW PLAIN "; CREATE VIEW v AS SELECT a FROM t"
 #define DEFAULTS " TBLPROPERTIES (delta.feature.allowColumnDefaults = 'supported')"
 #define STATISTICS(columns) " TBLPROPERTIES (delta.dataSkippingStatsColumns = '" columns "')"
@@ -35,8 +37,16 @@ static const struct {
     {"CREATE TABLE t (d DATE);" ENABLE_WIDENING
      "; ALTER TABLE t ADD CONSTRAINT known CHECK (d IS NOT NULL)",
      "ALTER TABLE t REPLACE COLUMNS (d TIMESTAMP_NTZ)", "DELTA_FEATURES_REQUIRE_MANUAL_ENABLEMENT"},
+    {"CREATE TABLE t (v VOID)", "ALTER TABLE t ALTER v TYPE INT",
+     "DELTA_CANNOT_UPDATE_OTHER_FIELD"},
+    {PLAIN, "ALTER TABLE t ADD CONSTRAINT __CHAR_VARCHAR_STRING_LENGTH_CHECK__ CHECK (a > 0)",
+     "RESERVED_CONSTRAINT_NAME"},
 
     /* Defaults */
+    {PLAIN DEFAULTS, "ALTER TABLE t ALTER a SET DEFAULT 1 / 0", "DIVIDE_BY_ZERO"},
+    {PLAIN DEFAULTS, "ALTER TABLE t ALTER a SET DEFAULT max(1)",
+     "INVALID_DEFAULT_VALUE.NOT_CONSTANT"},
+    {"", "CREATE TABLE t (c CHAR(1) DEFAULT 'long')" DEFAULTS, "ok"},
     {"", "CREATE TABLE t (a TINYINT DEFAULT -1)" DEFAULTS, "ok"},
     {"", "CREATE TABLE t (a ARRAY<BIGINT> DEFAULT array(1))" DEFAULTS, "ok"},
     {"", "CREATE TABLE t (a TINYINT DEFAULT 1 + 2)" DEFAULTS, "INVALID_DEFAULT_VALUE.DATA_TYPE"},
@@ -67,6 +77,23 @@ static const struct {
     {PLAIN, NESTED " CLUSTER BY (l.element)", "INVALID_FIELD_NAME"},
     {"", PLAIN " TBLPROPERTIES (delta.feature.clustering = 'supported')",
      "DELTA_CREATE_TABLE_SET_CLUSTERING_TABLE_FEATURE_NOT_ALLOWED"},
+    {"", "CREATE TABLE t (version INT) CLUSTER BY (version)", "DELTA_OPERATION_NOT_ALLOWED"},
+    {"CREATE TABLE t (version INT)", "ALTER TABLE t CLUSTER BY (`version`)", "ok"},
+    {"", NESTED " PARTITIONED BY (s)" STATISTICS("nope"), "DELTA_COLUMN_NOT_FOUND_IN_SCHEMA"},
+
+    /* A table that is there already */
+    {PLAIN, "CREATE TABLE u" OVER_T MAPPED, "DELTA_CREATE_TABLE_WITH_DIFFERENT_PROPERTY"},
+    {PLAIN, "CREATE OR REPLACE TABLE u" OVER_T, "DELTA_SCHEMA_NOT_PROVIDED"},
+    {PLAIN, "CREATE TABLE u (A INT, b STRING)" OVER_T, "DELTA_CREATE_TABLE_SCHEME_MISMATCH"},
+    {PLAIN, "CREATE TABLE u (a INT, b CHAR(2))" OVER_T, "DELTA_CREATE_TABLE_SCHEME_MISMATCH"},
+    {PLAIN, "CREATE TABLE u (a INT, b STRING) CLUSTER BY (a)" OVER_T,
+     "DELTA_CREATE_TABLE_WITH_DIFFERENT_CLUSTERING"},
+    {PAIR, "CREATE TABLE u (s STRUCT<x: INT NOT NULL, y: INT>)" OVER_T,
+     "DELTA_CREATE_TABLE_SCHEME_MISMATCH"},
+    {PAIR, "CREATE TABLE u (s STRUCT<y: INT, x: INT>)" OVER_T, "ok"},
+    {PLAIN "; CREATE TABLE u (z INT)", "ALTER TABLE u SET" OVER_T,
+     "DELTA_SET_LOCATION_SCHEMA_MISMATCH"},
+    {PLAIN, "ALTER TABLE " PATH("t") " SET" OVER_T, "DELTA_CANNOT_SET_LOCATION_ON_PATH_IDENTIFIER"},
 
     /* Tables */
     {PLAIN, PLAIN " TBLPROPERTIES (delta.nope = 1)", "TABLE_OR_VIEW_ALREADY_EXISTS"},
@@ -82,6 +109,9 @@ static const struct {
     {PLAIN, "RESTORE t TO VERSION AS OF 0", "ok"},
 
     /* Views */
+    {PLAIN, "DROP VIEW " PATH("t"), "TABLE_OR_VIEW_NOT_FOUND"},
+    {VIEW, "ALTER TABLE v RENAME TO w", "EXPECT_TABLE_NOT_VIEW.USE_ALTER_VIEW"},
+    {NESTED, "CREATE VIEW v AS SELECT l.element FROM t", "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE"},
     {PLAIN, "CREATE VIEW t AS SELECT 1 AS a", "TABLE_OR_VIEW_ALREADY_EXISTS"},
     {PLAIN, "CREATE VIEW v (k) AS SELECT a + 1 FROM t", "CREATE_PERMANENT_VIEW_WITHOUT_ALIAS"},
     {NESTED, "CREATE VIEW v AS SELECT CAST(s.x AS BIGINT) FROM t",
@@ -116,6 +146,15 @@ TEST(a_copy_has_its_models_protocol_and_counts_its_own_columns)
     must_run("CREATE TABLE u LIKE t TBLPROPERTIES (delta.feature.deletionVectors = 'supported')");
     ck_assert(json_equal(newest_action("u", "protocol"), newest_action("t", "protocol")));
     ck_assert_pstr_eq(stored_property("u", "delta.columnMapping.maxColumnId"), "1");
+}
+
+TEST(a_copy_without_mapping_has_no_ids_and_takes_no_comment_from_a_property)
+{
+    start_warehouse(PLAIN MAPPED);
+    must_run(
+        "CREATE TABLE u LIKE t TBLPROPERTIES (delta.columnMapping.mode = 'none', comment = 'x')");
+    ck_assert_str_eq(single_quoted(json_get(stored_field("u", "a"), "metadata")), "{}");
+    ck_assert_pstr_eq(stored_property("u", "comment"), "x");
 }
 
 /* Here Spark damages the table, and we do not. */

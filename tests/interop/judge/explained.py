@@ -98,6 +98,12 @@ DELIBERATE = [
         ours=r'is "nothing"$',
     ),
     Rule(
+        "Spark's LIKE of a view, without USING, makes a table that has no log",
+        statement=r" LIKE ",
+        spark=r'^/[^/]+ is "nothing"$',
+        script=r"CREATE .*VIEW",
+    ),
+    Rule(
         "Spark leaves physical names in the clustering domain when it removes column mapping",
         statement=r"(?i)delta.columnMapping.mode",
         spark=r"/clustering/\d+/\d+ is ",
