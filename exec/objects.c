@@ -40,7 +40,10 @@ bool drop_relation(plan *p, const catalog_entry *entry)
         return true;
     /* A table that cannot be read can still be dropped. */
     const snapshot *s = catalog_load(p->cx, p->session->catalog, entry->location);
-    gone->deleted_table = s ? s->metadata.id : NULL;
+    /* If it lay elsewhere, the folder of its name may belong to a table that was renamed. */
+    bool had_own_folder =
+        text_ends_with(entry->location, CONCAT(p->arena, "/", list_last(entry->name)));
+    gone->deleted_table = s && had_own_folder ? s->metadata.id : NULL;
     plan_entry(p, STEP_DELETE_TABLE, entry);
     return true;
 }
