@@ -95,9 +95,13 @@ static void print_sarif_text(const char *text, const char *more)
     char *escaped = resized(NULL, strlen(text) + (more ? strlen(more) : 0) + 2, 2), *end = escaped;
     for (const char *const *part = (const char *const[]){text, more ? "\n" : NULL, more, NULL};
          *part; part++) {
-        for (const char *c = *part; *c; *end++ = *c++)
-            if (strchr("[]{}", *c))
-                *end++ = (char)(strchr("[]", *c) ? '\\' : *c);
+        for (const char *c = *part; *c; *end++ = *c++) {
+            char after_backslashes = c[strspn(c, "\\")];
+            if (after_backslashes == '[' || after_backslashes == ']')
+                *end++ = '\\';
+            else if (*c == '{' || *c == '}')
+                *end++ = *c;
+        }
     }
     *end = '\0';
     fputs("{\"text\":", stdout);

@@ -107,6 +107,12 @@ void write_indented(FILE *out, const char *text, int indent)
         write_visible(out, text, length = strcspn(text, "\n"));
         if (!text[length])
             return;
+        /* A CI runner obeys a line that starts with ::, and a quoted name can hold one. */
+        const char *next = text + length + 1;
+        if (strncmp(next + strspn(next, " \t"), "::", 2) == 0) {
+            write_visible(out, "\n", 1);
+            continue;
+        }
         putc_unlocked('\n', out);
         write_repeated(out, ' ', (size_t)indent);
     }

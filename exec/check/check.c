@@ -163,6 +163,9 @@ const deltaddl_report *check_scripts(context *cx, const check_request *request)
         TRY(check_file(&run, file->path,
                        !since || !file->version || version_compare(file->version, since) > 0,
                        check_migration));
+    for (size_t i = 0; c->rules[i]; i++)
+        if (c->rules[i]->finish)
+            c->rules[i]->finish(c, c->rule_states[i]);
     offer_views(c);
     FOR_EACH (const script_file, file, consumers) {
         c->session->namespace = usual_namespace;

@@ -12,7 +12,7 @@ typedef struct {
     const data_type *from, *to;
     place place;
     bool in_new_table; /* the same file had created it, so it had neither rows nor readers */
-    bool filled;       /* a later statement has written to the added column */
+    bool rewritten;    /* a later statement has written to the rows that there were */
 } column_event;
 
 /* What the scripts have done to one table, and what is taken for granted about it. */
@@ -42,11 +42,11 @@ typedef struct {
 
     size_t file_number;
     source *script;
-    const site *site;
+    site *site;
 
     map tables;   /* table_facts by location */
     map views;    /* known_view by label */
-    map departed; /* by label: the place where a table or view was dropped or renamed */
+    map departed; /* by label: the place where a table, a view or a view's column last went */
     map assumed;  /* by label; see assumptions.c */
     bool has_assumed_relation;
     map doubts; /* by label; see doubts.c */
@@ -80,9 +80,12 @@ struct rule {
     bool (*start)(checker *c, void **state);
     void (*review)(checker *c, void *state, const review *r);
     void (*use)(checker *c, void *state, const usage *u);
+    void (*finish)(checker *c, void *state); /* after the last migration */
 };
 
 table_facts *facts_of(checker *c, const char *location);
+/* The key in `departed` for a column of a view. */
+const char *column_label(arena *a, const char *view, const char *column);
 place place_here(checker *c, span where);
 /* Adds a warning. A rule that finds an error says so in the result. */
 deltaddl_diagnostic *check_warn(checker *c, const rule *r, place where, const char *message,

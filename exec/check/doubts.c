@@ -148,10 +148,11 @@ static void doubt_unparsed(doubter *d, const piece *text, bool is_valid)
     bool alters = token_is_word(text->text, text->tokens[0], "ALTER");
     bool runs_others = token_is_word(text->text, text->tokens[0], "EXECUTE") ||
                        token_is_word(text->text, text->tokens[0], "BEGIN");
+    bool drops = !is_valid && token_is_word(text->text, text->tokens[0], "DROP");
     d->doubt = doubt_about(c, name, NULL);
     if (name && !alters)
         d->doubt->anything = d->doubt->created = d->place;
-    else if (name ? !is_valid : alters || runs_others)
+    else if (name ? !is_valid : alters || drops || runs_others)
         doubt_words(d, text, runs_others);
 }
 
@@ -171,8 +172,14 @@ void doubt_statement(checker *c, const piece *text, const ast_statement *stateme
     if (statement->replace || kind == AST_REPLACE_COLUMNS || kind == AST_RESTORE ||
         kind == AST_ALTER_VIEW)
         d.doubt->anything = d.place;
-    else if (kind > AST_CREATE_TABLE && kind < AST_RESTORE)
+    else if (kind < AST_RESTORE)
         doubt_alteration(&d, statement);
+}
+
+const place *doubt_redefining(checker *c, const char *label)
+{
+    const doubt *own = map_get(&c->doubts, label);
+    return own ? own->anything : NULL;
 }
 
 bool doubt_created(checker *c, const catalog_entry *missing)
@@ -197,6 +204,12 @@ static const place *explains(arena *a, const doubt *d, int direction, const char
 const place *doubt_explaining(checker *c, const plan *p)
 {
     arena *a = c->cx->arena;
+    if (failed_with(c->cx, "TABLE_OR_VIEW_ALREADY_EXISTS")) {
+        const doubt *any = map_get(&c->doubts, ANY_TABLE);
+        return any && p->subject
+                   ? map_get(&any->names[RETIRED - 1], list_last(p->subject->written->parts))
+                   : NULL;
+    }
     size_t row = 0;
     while (row < COUNT_OF(follow_ons) && !text_after(c->cx->error->code, follow_ons[row].code))
         row++;

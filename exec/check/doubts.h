@@ -10,5 +10,7 @@
 void doubt_statement(checker *c, const piece *text, const ast_statement *statement, place where);
 /* The place of the statement that explains why `p` failed; or NULL. */
 const place *doubt_explaining(checker *c, const plan *p);
+/* The place of the last such statement that meant to define the object anew; or NULL. */
+const place *doubt_redefining(checker *c, const char *label);
 /* Whether such a statement meant to create `missing`. */
 bool doubt_created(checker *c, const catalog_entry *missing);

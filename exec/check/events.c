@@ -89,19 +89,29 @@ static void compare(const comparison *k, list holder, const data_type *before,
             record(k, COLUMN_ADDED, holder, entry->value);
 }
 
-/* Any later write that could reach the old rows counts as filling the column. */
-static void note_filled(const review *r)
+static bool assigns(list assignments, const column_event *event)
+{
+    FOR_EACH (const ast_clause, assignment, assignments)
+        FOR_EACH (const char, part, assignment->path->parts)
+            if (name_equal(part, list_last(event->path)) || name_equal(part, event->path.items[0]))
+                return true;
+    return false;
+}
+
+/* Any later write that could reach the column in the old rows counts. */
+static void note_rewritten(const review *r)
 {
     const ast_statement *s = r->statement;
-    bool rewrites = s->overwrite || s->node.kind == AST_MERGE || s->node.kind == AST_TRUNCATE ||
-                    s->node.kind == AST_CREATE_TABLE;
-    if (!rewrites && s->node.kind != AST_UPDATE)
+    bool rewrites =
+        s->overwrite || s->node.kind == AST_TRUNCATE || s->node.kind == AST_CREATE_TABLE;
+    if (!rewrites && s->node.kind != AST_UPDATE && s->node.kind != AST_MERGE)
         return;
     FOR_EACH (column_event, event, r->table->events) {
-        event->filled |= rewrites;
-        FOR_EACH (const ast_clause, assignment, s->assignments)
-            FOR_EACH (const char, part, assignment->path->parts)
-                event->filled |= name_equal(part, list_last(event->path));
+        bool is_set = assigns(s->assignments, event);
+        FOR_EACH (const ast_clause, action, s->actions)
+            is_set |=
+                text_equal(action->word, "UPDATE SET *") || assigns(action->assignments, event);
+        event->rewritten |= rewrites || (is_set && event->kind == COLUMN_ADDED);
     }
 }
 
@@ -116,18 +126,34 @@ void events_find(checker *c, review *r)
                 before->schema, after->schema);
         list_extend(c->arena, &r->table->events, r->events);
     }
-    note_filled(r);
+    note_rewritten(r);
 }
 
-const column_event *event_removing(const table_facts *table, list path, const char *name)
+const column_event *event_removing(list events, list path)
 {
-    for (size_t i = table ? table->events.count : 0; i > 0; i--) {
-        const column_event *event = table->events.items[i - 1];
+    for (size_t i = events.count; i > 0; i--) {
+        const column_event *event = events.items[i - 1];
         if ((event->kind == COLUMN_DROPPED || event->kind == COLUMN_RENAMED) &&
-            (name ? name_equal(list_last(event->path), name) : path_equal(event->path, path)))
+            path_equal(event->path, path))
             return event;
     }
     return NULL;
+}
+
+const column_event *event_behind(arena *a, list events, const char *subject)
+{
+    list paths;
+    TRY(subject);
+    list path = paths_parse(a, subject, &paths) && paths.count == 1 ? *(const list *)paths.items[0]
+                                                                    : list_of(a, subject);
+    const column_event *found = event_removing(events, path);
+    /* A query may have reached the field through a function or under another name. */
+    for (size_t i = events.count; i > 0 && !found; i--) {
+        const column_event *event = events.items[i - 1];
+        if (name_equal(list_last(event->path), list_last(path)))
+            found = event_removing(events, event->path);
+    }
+    return found;
 }
 
 const column_event *first_event(list events, unsigned kinds)

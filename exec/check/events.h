@@ -5,9 +5,10 @@
 
 /* Fills in the review's events, and adds them to the table's facts. */
 void events_find(checker *c, review *r);
-/* The last drop or rename in the table that took away the name `name`, or all of `path`; or NULL.
- */
-const column_event *event_removing(const table_facts *table, list path, const char *name);
+/* The last drop or rename that took `path` away; or NULL. */
+const column_event *event_removing(list events, list path);
+/* The same for the subject of an error about a missing column, which may be NULL. */
+const column_event *event_behind(arena *a, list events, const char *subject);
 /* "dropping a and renaming b", for the events of the kinds in the mask. */
 const char *events_text(arena *a, list events, unsigned kinds);
 /* The first event of the kinds in the mask, or NULL. */

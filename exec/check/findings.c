@@ -70,7 +70,7 @@ static void read_directive(findings *f, site *s, source *script, span comment)
     }
 }
 
-const site *site_new(findings *f, source *script, const piece *text, bool reported)
+site *site_new(findings *f, source *script, const piece *text, bool reported)
 {
     site *s = MAKE(f->arena, site, f->site_count++, reported);
     FOR_EACH (const span, comment, text->directives)
@@ -121,7 +121,7 @@ void findings_finish(findings *f, deltaddl_report *report)
         is_ignored(found);
     FOR_EACH (const site, s, f->sites)
         FOR_EACH (const ignore, i, s->ignores)
-            if (!i->used && was_tried(options, i->rule))
+            if (!i->used && !s->failed && was_tried(options, i->rule))
                 findings_add(f, i->place, DELTADDL_SEVERITY_WARNING, "unused-ignore",
                              CONCAT(a, i->rule, " finds nothing in the next statement"),
                              "Remove the comment.");

@@ -8,6 +8,7 @@
 typedef struct {
     size_t position; /* among all statements */
     bool reported;   /* it is not in the baseline, nor before --since */
+    bool failed;     /* so no rule has seen it */
     list ignores;
 } site;
 
@@ -26,7 +27,7 @@ typedef struct {
 } findings;
 
 /* Reads the deltaddl-ignore comments of `text`. */
-const site *site_new(findings *f, source *script, const piece *text, bool reported);
+site *site_new(findings *f, source *script, const piece *text, bool reported);
 place place_at(const findings *f, const site *s, source *script, span where);
 /* file:line */
 const char *place_text(arena *a, place where);

@@ -9,6 +9,11 @@ table_facts *facts_of(checker *c, const char *location)
     return facts;
 }
 
+const char *column_label(arena *a, const char *view, const char *column)
+{
+    return CONCAT(a, view, ":", text_lower(a, column));
+}
+
 place place_here(checker *c, span where)
 {
     return place_at(&c->findings, c->site, c->script, where);

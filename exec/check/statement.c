@@ -82,6 +82,7 @@ static void report_failure(checker *c, const piece *text, const ast_statement *s
         findings_add(&c->findings, where, DELTADDL_SEVERITY_ERROR, error.code, error.message,
                      error.hint);
     }
+    c->site->failed = true;
     doubt_statement(c, text, statement, where);
 }
 
@@ -135,6 +136,11 @@ static void note_entries(checker *c, const ast_statement *statement, const plan 
             continue;
         const char *label = text_copy(c->arena, entry_label(p->arena, entry));
         place where = place_here(c, statement->table->node.span);
+        const known_view *earlier = map_get(&c->views, label);
+        JSON_EACH (column, earlier ? json_get(earlier->entry->details, VIEW_COLUMNS) : NULL)
+            if (json_get_text(column, "name"))
+                map_put(&c->departed, column_label(c->arena, label, json_get_text(column, "name")),
+                        CLONE(c->arena, &where));
         map_put(&c->views, label,
                 entry->kind == OBJECT_VIEW
                     ? MAKE(c->arena, known_view, entry_keep(c->arena, entry), where)

@@ -27,13 +27,20 @@ const term *resolve_function(const resolver *r, const function *f, list inputs, 
     return call;
 }
 
-/* Stands for any one element of an array. */
-static const term *any_element(const resolver *r, const term *array)
+static const term *any_key(const resolver *r, const term *holder)
 {
-    const term *index = term_opaque(r->arena, "a function over the elements of an array",
-                                    type_of_kind(TYPE_LONG), (list){0}, array->span);
+    return term_opaque(r->arena, "a function over the elements of an array or a map",
+                       holder->type->kind == TYPE_MAP ? item_type(holder->type, 0)
+                                                      : type_of_kind(TYPE_LONG),
+                       (list){0}, holder->span);
+}
+
+/* Stands for any one element of an array, or value of a map. */
+static const term *any_element(const resolver *r, const term *holder)
+{
     return term_call(r->cx, function_named("[]"),
-                     list_plus(r->arena, list_of(r->arena, array), index), array->span);
+                     list_plus(r->arena, list_of(r->arena, holder), any_key(r, holder)),
+                     holder->span);
 }
 
 static const term *resolve_lambda(const resolver *r, const scope *s, const char *function_name,
@@ -213,6 +220,30 @@ bool is_generator(const ast_expr *e)
                                                  "json_tuple posexplode posexplode_outer stack");
 }
 
+/* The columns under their usual names; none if they are not known. */
+static list generated_columns(const resolver *r, const char *name, const term *holder)
+{
+    arena *a = r->arena;
+    list columns = {0};
+    type_kind kind = holder->type->kind;
+    const term *element = kind == TYPE_ARRAY || kind == TYPE_MAP ? any_element(r, holder) : NULL;
+    if (element && name_after(name, "inline") && element->type->kind == TYPE_STRUCT)
+        FOR_EACH (const field, f, element->type->fields)
+            list_push(a, &columns,
+                      MAKE(a, visible, f->name, term_field(a, element, f_index, holder->span)));
+    if (!element || !strcasestr(name, "explode"))
+        return columns;
+    if (name_after(name, "pos"))
+        list_push(a, &columns,
+                  MAKE(a, visible, "pos",
+                       term_opaque(a, name, type_of_kind(TYPE_INTEGER), list_of(a, holder),
+                                   holder->span)));
+    if (kind == TYPE_MAP)
+        list_push(a, &columns, MAKE(a, visible, "key", any_key(r, holder)));
+    list_push(a, &columns, MAKE(a, visible, kind == TYPE_MAP ? "value" : "col", element));
+    return columns;
+}
+
 bool resolve_generator(const resolver *r, const scope *s, const ast_expr *e, list names,
                        list *columns)
 {
@@ -221,15 +252,16 @@ bool resolve_generator(const resolver *r, const scope *s, const ast_expr *e, lis
     list inputs = {0};
     /* The arguments of other table functions may be tables, as in STREAM(t). */
     TRY(!is_generator(e) || resolve_arguments(r, s, name, e, &inputs));
-    const term *array = inputs.count == 1 ? inputs.items[0] : NULL,
-               *each = unknown_term(r, name, inputs, e->node.span);
-    bool gives_elements =
-        array && array->type->kind == TYPE_ARRAY && name_after(name, "explode") && names.count < 2;
-    each = gives_elements ? any_element(r, array) : each;
-    *columns = names.count
-                   ? (list){0}
-                   : list_of(a, MAKE(a, visible, gives_elements ? "col" : OTHER_FIELDS, each));
+    const term *unknown = unknown_term(r, name, inputs, e->node.span);
+    list usual = inputs.count == 1 ? generated_columns(r, name, inputs.items[0]) : (list){0};
+    *columns = names.count   ? (list){0}
+               : usual.count ? usual
+                             : list_of(a, MAKE(a, visible, OTHER_FIELDS, unknown));
     FOR_EACH (const ast_name, column, names)
-        list_push(a, columns, MAKE(a, visible, column->parts.items[0], each));
+        list_push(a, columns,
+                  MAKE(a, visible, column->parts.items[0],
+                       usual.count == names.count
+                           ? ((const visible *)usual.items[column_index])->term
+                           : unknown));
     return true;
 }

@@ -56,10 +56,16 @@ static const term *field_of_struct(plan *p, const term *holder, const data_type 
     FOR_EACH (const field, f, type->fields)
         if (field_is_others(f) && !was_removed(a, term_field(a, holder, f_index, where), name))
             return term_opaque(a, UNSEEN, NULL, (list){0}, where);
+    list path;
+    if (!term_origin(a, holder, &path))
+        path = (list){0};
+    else if (holder->type->kind == TYPE_ARRAY)
+        list_push(a, &path, "element");
     return NULL_AFTER(fail_at(p->cx, where, "FIELD_NOT_FOUND", "%s has no field %s",
                               holder->name ? name_text(a, holder->name) : "the struct",
                               name_text(a, name)) ||
-                      suggest_name(p, name, type_field_names(a, type)) || about(p->cx, name));
+                      suggest_name(p, name, type_field_names(a, type)) ||
+                      about(p->cx, path_text(a, list_plus(a, path, name))));
 }
 
 const term *extract_field(plan *p, const term *holder, const char *name, span where)
@@ -106,11 +112,25 @@ static bool find_column(plan *p, list columns, const ast_name *name, size_t qual
     return true;
 }
 
-static bool find_among(plan *p, list columns, const ast_name *name, const term **found)
+/* In t.a, a table called t is a better guess than a struct among the columns that are not known. */
+static bool starts_with_table(const scope *s, const ast_name *name)
+{
+    for (; s && name->parts.count > 1; s = s->outer)
+        FOR_EACH (const visible, v, s->columns)
+            if (visible_has_qualifier(v, list_head(name->parts, 1)))
+                return true;
+    return false;
+}
+
+static bool find_among(plan *p, const scope *s, list columns, const ast_name *name,
+                       const term **found)
 {
     size_t used = MIN(name->parts.count, LONGEST_QUALIFIER + 1U);
     for (; used > 0 && !*found; used -= !*found)
         TRY(find_column(p, columns, name, used - 1, found));
+    if (used == 1 && text_equal((*found)->name, UNSEEN) && !(*found)->inputs.count &&
+        starts_with_table(s, name))
+        *found = NULL;
     if (*found && (*found)->kind == TERM_COLUMN) {
         term *placed = CLONE(p->arena, *found);
         placed->span = name->node.span;
@@ -124,8 +144,8 @@ static bool find_among(plan *p, list columns, const ast_name *name, const term *
 bool scope_find(plan *p, const scope *s, const ast_name *name, const term **found)
 {
     *found = NULL;
-    TRY(find_among(p, s->aliases_first ? s->aliases : s->columns, name, found));
-    TRY(*found || find_among(p, s->aliases_first ? s->columns : s->aliases, name, found));
+    TRY(find_among(p, s, s->aliases_first ? s->aliases : s->columns, name, found));
+    TRY(*found || find_among(p, s, s->aliases_first ? s->columns : s->aliases, name, found));
     if (*found || !s->outer)
         return true;
     TRY(scope_find(p, s->outer, name, found));

@@ -8,11 +8,13 @@
 
 static void report_break(checker *c, place cause, place use, const char *message)
 {
+    /* With --since, the migration may be an old one, and the query what is new. */
+    bool blames_query = !cause.site->reported;
     deltaddl_diagnostic *found =
-        check_warn(c, &breaks_consumer, cause, message,
+        check_warn(c, &breaks_consumer, blames_query ? use : cause, message,
                    "Change the query first, and migrate once that is deployed.");
     found->severity = DELTADDL_SEVERITY_ERROR;
-    found->related = use.at;
+    found->related = blames_query ? cause.at : use.at;
 }
 
 static const char *fate_of(arena *a, const column_event *event)
@@ -26,12 +28,11 @@ static const snapshot *blame_change(checker *c, const plan *p, const column_even
 {
     arena *a = c->cx->arena;
     const diagnostic *error = c->cx->error;
-    const char *name = p->missing_path.count ? list_last(p->missing_path) : error->subject;
+    const char *subject = p->missing_path.count ? path_text(a, p->missing_path) : error->subject;
     FOR_EACH (const object, table, p->objects) {
-        *event =
-            table->snapshot && name
-                ? event_removing(map_get(&c->tables, table->snapshot->location), (list){0}, name)
-                : NULL;
+        const table_facts *facts =
+            table->snapshot ? map_get(&c->tables, table->snapshot->location) : NULL;
+        *event = facts ? event_behind(a, facts->events, subject) : NULL;
         if (!*event || schema_find(a, table->snapshot->metadata.schema, (*event)->path).field)
             continue;
         place use = place_here(c, error->span);
@@ -53,6 +54,13 @@ static void report_other_failure(checker *c, const plan *p)
     const diagnostic *error = c->cx->error;
     const char *label = p->missing ? entry_label(a, p->missing) : NULL;
     const place *departure = label ? map_get(&c->departed, label) : NULL;
+    FOR_EACH (const object, view, p->objects) {
+        if (departure || !error->subject || !text_after(error->code, "UNRESOLVED_COLUMN"))
+            break;
+        label = CONCAT(a, entry_label(a, view->entry), ".", error->subject);
+        departure =
+            map_get(&c->departed, column_label(a, entry_label(a, view->entry), error->subject));
+    }
     place use = place_here(c, error->span);
     if (departure)
         report_break(c, *departure, use,

@@ -17,13 +17,28 @@ static bool read_clients(checker *c, void **state)
     return !c->options->clients || clients_read(&lasting, c->options->clients, *state);
 }
 
+/* Below table features, a client goes by the version alone, which stands for all before it. */
+static feature_set gained_features(const review *r)
+{
+    const protocol *now = &r->after->protocol;
+    feature_set gained = now->features & ~r->before->protocol.features &
+                         ~(FEATURE(APPEND_ONLY) | FEATURE(INVARIANTS));
+    if (now->writer_version == WRITER_FEATURES_VERSION)
+        return gained;
+    feature_set used = features_used(&r->after->metadata, now->features);
+    for (feature_id id = 0; id < FEATURE_COUNT; id++)
+        if (features[id].reader_version == 1 && !features_have(used, id) &&
+            (features[id].writer_version < now->writer_version || gained & used))
+            gained &= ~((feature_set)1 << id);
+    return gained;
+}
+
 /* The features that the table gains, and then the uses of them that some clients treat apart. */
 static list new_demands(arena *a, const review *r)
 {
     const metadata *after = &r->after->metadata;
     bool existed = r->before->version != NO_VERSION;
-    list demands = feature_names(a, r->after->protocol.features & ~r->before->protocol.features &
-                                        ~(FEATURE(APPEND_ONLY) | FEATURE(INVARIANTS)));
+    list demands = feature_names(a, gained_features(r));
     mapping_mode was = existed ? mapping_mode_of(&r->before->metadata) : MAPPING_NONE,
                  is = mapping_mode_of(after);
     if (is == MAPPING_ID && was != is)
@@ -44,43 +59,68 @@ static list new_demands(arena *a, const review *r)
     return demands;
 }
 
-static void judge(checker *c, const review *r, const char *reader, const char *demand,
-                  const client_fact *fact)
+/* From the worst to the mildest. */
+static const struct {
+    client_verdict verdict;
+    const char *before, *after; /* the client's name */
+} outcomes[] = {
+    {VERDICT_WRONG_RESULTS, "", " gives wrong results for "},
+    {VERDICT_REFUSES, "", " refuses to read "},
+    {VERDICT_READ_ONLY, "", " can read but no longer write "},
+    {VERDICT_UNKNOWN, "it is unknown whether ", " can use "},
+};
+
+static const char *advice_on(arena *a, list overrides, const char *reader)
 {
-    static const char *const outcomes[][2] = {
-        [VERDICT_READ_ONLY] = {"", " can read but no longer write "},
-        [VERDICT_REFUSES] = {"", " refuses to read "},
-        [VERDICT_WRONG_RESULTS] = {"", " gives wrong results for "},
-        [VERDICT_UNKNOWN] = {"it is unknown whether ", " can use "},
-    };
+    list known = client_names(a, overrides);
+    const char *client = text_lower(a, text_slice(a, reader, strcspn(reader, "@")));
+    if (text_listed(known, client))
+        return "This is what was known in " CLIENTS_DATE
+               ". If you know better, say so in a file for --clients.";
+    return CONCAT(a, "Nothing is known of ", client,
+                  ". Describe it in a file for --clients, or name one of ",
+                  text_join(a, known, ", "), ".");
+}
+
+/* False if none of the demands has that outcome. */
+static bool report_outcome(checker *c, list overrides, const review *r, const char *reader,
+                           list demands, size_t outcome)
+{
     arena *a = c->cx->arena;
-    client_verdict verdict = fact ? fact->verdict : VERDICT_UNKNOWN;
-    feature_id id = feature_named(demand);
-    bool binds_only_writers = id < FEATURE_COUNT && features[id].reader_version == 1;
-    deltaddl_diagnostic *found =
-        check_warn(c, &breaks_reader, place_here(c, r->statement->table->node.span),
-                   CONCAT(a, outcomes[verdict][0], reader,
-                          !fact && binds_only_writers ? " can write " : outcomes[verdict][1],
-                          r->label, " once it has ", demand, fact && fact->remark ? "; " : NULL,
-                          fact ? fact->remark : NULL),
-                   "This is what was known in " CLIENTS_DATE
-                   ". If you know better, say so in a file for --clients.");
-    found->severity = verdict != VERDICT_UNKNOWN ? DELTADDL_SEVERITY_ERROR
-                      : binds_only_writers       ? DELTADDL_SEVERITY_NOTE
-                                                 : DELTADDL_SEVERITY_WARNING;
+    client_verdict verdict = outcomes[outcome].verdict;
+    list causes = {0};
+    const char *remark = NULL;
+    bool binds_readers = false;
+    FOR_EACH (const char, demand, demands) {
+        const client_fact *fact = client_fact_for(overrides, reader, demand);
+        if (fact ? fact->verdict != verdict : verdict != VERDICT_UNKNOWN || strchr(demand, ':'))
+            continue;
+        feature_id id = feature_named(demand);
+        binds_readers |= id == FEATURE_COUNT || features[id].reader_version > 1;
+        remark = !remark && fact ? fact->remark : remark;
+        list_push(a, &causes, demand);
+    }
+    TRY(causes.count);
+    bool is_minor = verdict == VERDICT_UNKNOWN && !binds_readers;
+    check_warn(c, &breaks_reader, place_here(c, r->statement->table->node.span),
+               CONCAT(a, outcomes[outcome].before, reader,
+                      is_minor ? " can write " : outcomes[outcome].after, r->label, " once it has ",
+                      text_join(a, causes, ", "), remark ? "; " : "", remark),
+               advice_on(a, overrides, reader))
+        ->severity = is_minor                     ? DELTADDL_SEVERITY_NOTE
+                     : verdict == VERDICT_UNKNOWN ? DELTADDL_SEVERITY_WARNING
+                                                  : DELTADDL_SEVERITY_ERROR;
+    return true;
 }
 
 static void find_locked_out(checker *c, void *overrides, const review *r)
 {
     list demands = r->after && c->options->readers.count ? new_demands(c->cx->arena, r) : (list){0};
-    for (size_t i = 0; i < c->options->readers.count; i++) {
-        const char *reader = c->options->readers.items[i];
-        FOR_EACH (const char, demand, demands) {
-            const client_fact *fact = client_fact_for(*(const list *)overrides, reader, demand);
-            if (fact ? fact->verdict != VERDICT_WORKS : !strchr(demand, ':'))
-                judge(c, r, reader, demand, fact);
-        }
-    }
+    for (size_t i = 0; demands.count && i < c->options->readers.count; i++)
+        for (size_t outcome = 0; outcome < COUNT_OF(outcomes); outcome++)
+            if (report_outcome(c, *(const list *)overrides, r, c->options->readers.items[i],
+                               demands, outcome))
+                break;
 }
 
 const rule breaks_reader = {

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "exec/check/doubts.h"
 #include "exec/query/relation.h"
 #include "exec/rules/rules.h"
 
@@ -6,8 +7,9 @@ typedef struct {
     const char *label;
     bool is_broken;
     deltaddl_diagnostic *breaking; /* NULL if it was broken from the start */
+    size_t broken_at;              /* the position of that statement */
     list reshapings;               /* findings that stand until the view is defined again */
-    size_t last_checked;           /* the position of that statement, from 1 */
+    size_t last_checked;           /* the position of the statement after which it was, from 1 */
 } watched_view;
 
 typedef struct {
@@ -67,8 +69,7 @@ static void find_reshaping(checker *c, watched_view *view, const known_view *kno
 
 static place place_of_cause(checker *c, const review *r, const char *subject)
 {
-    const column_event *event =
-        subject ? event_removing(&(table_facts){.events = r->events}, (list){0}, subject) : NULL;
+    const column_event *event = event_behind(c->cx->arena, r->events, subject);
     return event ? event->place : place_here(c, r->statement->table->node.span);
 }
 
@@ -89,6 +90,7 @@ static void look_again(checker *c, watch *w, watched_view *view, const review *r
                        "Define the view again with CREATE OR REPLACE VIEW, or drop it.");
         view->breaking->severity = DELTADDL_SEVERITY_ERROR;
         view->breaking->related = known->place.at;
+        view->broken_at = c->site->position;
     } else if (!view->is_broken && was_broken && view->breaking) {
         settle(c, view->breaking, r);
     }
@@ -150,6 +152,33 @@ static void find_broken_views(checker *c, void *state, const review *r)
         look_at_readers(c, w, r->after->location, r);
 }
 
+static bool is_after(const place *doubted, size_t position)
+{
+    return doubted && doubted->site->position > position;
+}
+
+/* A statement that could not be checked may have mended the view, or what it reads. */
+static bool may_be_mended(checker *c, const watched_view *view)
+{
+    const known_view *known = map_get(&c->views, view->label);
+    plan p;
+    return is_after(doubt_redefining(c, view->label),
+                    known->place.site ? known->place.site->position : 0) ||
+           check_view(c, known->entry, &p) || is_after(doubt_explaining(c, &p), view->broken_at);
+}
+
+static void excuse_doubtful_views(checker *c, void *state)
+{
+    const watch *w = state;
+    MAP_EACH (slot, w->views) {
+        const watched_view *view = slot->value;
+        if (!view->is_broken || !view->breaking || !may_be_mended(c, view))
+            continue;
+        view->breaking->severity = DELTADDL_SEVERITY_NOTE;
+        view->breaking->hint = "A statement that could not be checked may put that right.";
+    }
+}
+
 const rule breaks_view = {"breaks-view",
                           "A change to a table breaks a view, and no later statement repairs it.",
-                          start_watching, find_broken_views};
+                          start_watching, find_broken_views, .finish = excuse_doubtful_views};

@@ -7,139 +7,118 @@
 
 #define MAPPING "columnMapping"
 #define WIDENING "typeWidening"
+#define ANY_WIDENING "typeWidening typeWidening-preview"
 #define VECTORS "deletionVectors"
 #define CHECKPOINTS "v2Checkpoint"
 #define NTZ "timestampNtz"
+#define VACUUM_CHECK "vacuumProtocolCheck"
 
-/* Each of these is one or two rows. Newer versions come first. */
-#define SINCE(client, feature, version)                                                            \
-    {client, feature, version, VERDICT_WORKS},                                                     \
-    {                                                                                              \
-        client, feature, NULL, VERDICT_REFUSES, "it needs version " version                        \
-    }
-#define SEEN_AT(client, feature, version)                                                          \
-    {                                                                                              \
-        client, feature, version, VERDICT_WORKS                                                    \
-    }
-#define WORKS(client, feature)                                                                     \
-    {                                                                                              \
-        client, feature, NULL, VERDICT_WORKS                                                       \
-    }
-#define REFUSES(client, feature)                                                                   \
-    {                                                                                              \
-        client, feature, NULL, VERDICT_REFUSES                                                     \
-    }
-#define REFUSED_AT(client, feature, version)                                                       \
-    {                                                                                              \
-        client, feature, NULL, VERDICT_REFUSES, "as measured at version " version                  \
-    }
+/* What delta-rs can and cannot write to. Polars writes through it. */
+#define RUST_WRITES                                                                                \
+    "checkConstraints changeDataFeed generatedColumns domainMetadata inCommitTimestamp"
+#define RUST_ONLY_READS "identityColumns allowColumnDefaults rowTracking clustering"
+#define RUST_MEASURED "as measured at version 1.7.0"
+#define POLARS_MEASURED "as measured at version 2.2.0"
 
-/* docs/rules/breaks-reader.md says where these come from. What is not here is unknown. */
+/* clang-format off */
+#define SINCE(client, features, version)                                                           \
+    {client, features, version, VERDICT_WORKS},                                                    \
+    {client, features, NULL, VERDICT_REFUSES, "it needs version " version}
+#define WRITES_SINCE(client, features, version)                                                    \
+    {client, features, version, VERDICT_WORKS},                                                    \
+    {client, features, NULL, VERDICT_READ_ONLY, "it needs version " version}
+/* clang-format on */
+
+/*
+ * docs/rules/breaks-reader.md says where these come from. The first row that applies holds, so
+ * newer versions come first. What is not here is unknown.
+ */
 static const client_fact built_in[] = {
     SINCE("spark", MAPPING, "1.2"),
     SINCE("spark", MAPPING ":id", "2.2"),
-    SINCE("spark", WIDENING, "3.3"),
-    SINCE("spark", WIDENING "-preview", "3.2"),
-    SINCE("spark", WIDENING ":other", "4.0"),
     SINCE("spark", VECTORS, "2.3"),
-    SINCE("spark", CHECKPOINTS, "3.0"),
     SINCE("spark", NTZ, "2.4"),
+    SINCE("spark", CHECKPOINTS, "3.0"),
+    SINCE("spark", WIDENING "-preview", "3.2"),
+    SINCE("spark", WIDENING, "3.3"),
+    SINCE("spark", WIDENING ":other variantType", "4.0"),
+    WRITES_SINCE("spark", "checkConstraints", "0.8"),
+    WRITES_SINCE("spark", "generatedColumns", "1.0"),
+    WRITES_SINCE("spark", "changeDataFeed", "2.0"),
+    WRITES_SINCE("spark", "domainMetadata", "3.0"),
+    WRITES_SINCE("spark", "clustering", "3.1"),
+    WRITES_SINCE("spark", "rowTracking", "3.2"),
+    WRITES_SINCE("spark", "identityColumns", "3.3"),
 
     SINCE("databricks", MAPPING, "10.4"),
-    SINCE("databricks", WIDENING, "15.4"),
     SINCE("databricks", VECTORS, "12.2"),
-    SINCE("databricks", CHECKPOINTS, "13.3"),
-    SINCE("databricks", NTZ, "13.3"),
+    SINCE("databricks", CHECKPOINTS " " NTZ, "13.3"),
+    SINCE("databricks", WIDENING, "15.4"),
 
     SINCE("trino", MAPPING, "388"),
     {"trino", MAPPING ":id", NULL, VERDICT_UNKNOWN},
+    SINCE("trino", NTZ, "423"),
+    SINCE("trino", VECTORS, "427"),
+    {"trino", CHECKPOINTS, "444", VERDICT_READ_ONLY},
+    {"trino", CHECKPOINTS, NULL, VERDICT_REFUSES, "it needs version 444"},
     {"trino", WIDENING, "450", VERDICT_READ_ONLY},
     {"trino", WIDENING, NULL, VERDICT_REFUSES, "it needs version 450"},
     {"trino", WIDENING ":other", NULL, VERDICT_UNKNOWN,
      "some versions leave out a column whose widening they do not support"},
-    SINCE("trino", VECTORS, "427"),
-    {"trino", CHECKPOINTS, "444", VERDICT_READ_ONLY},
-    {"trino", CHECKPOINTS, NULL, VERDICT_REFUSES, "it needs version 444"},
-    SINCE("trino", NTZ, "423"),
 
-    SEEN_AT("kernel-rs", MAPPING, "0.2"),
+    {"kernel-rs", MAPPING, "0.2", VERDICT_WORKS},
     SINCE("kernel-rs", MAPPING ":id", "0.15"),
     SINCE("kernel-rs", WIDENING, "0.4"),
-    WORKS("kernel-rs", VECTORS),
     SINCE("kernel-rs", CHECKPOINTS, "0.9"),
-    WORKS("kernel-rs", NTZ),
+    {"kernel-rs", VECTORS " " NTZ, NULL, VERDICT_WORKS},
 
-    REFUSED_AT("deltalake", MAPPING, "1.5.0"),
-    REFUSED_AT("deltalake", WIDENING, "1.5.0"),
-    REFUSED_AT("deltalake", VECTORS, "1.5.0"),
-    REFUSED_AT("deltalake", CHECKPOINTS, "1.5.0"),
+    {"deltalake", MAPPING " " VECTORS " " VACUUM_CHECK, NULL, VERDICT_REFUSES,
+     RUST_MEASURED " with its pyarrow engine; its other engine is the client deltalake-query"},
+    {"deltalake", ANY_WIDENING, NULL, VERDICT_REFUSES, RUST_MEASURED},
+    {"deltalake", CHECKPOINTS " " RUST_WRITES, "1.7.0", VERDICT_WORKS},
+    {"deltalake", CHECKPOINTS, NULL, VERDICT_REFUSES, "as measured at version 1.5.0"},
     SINCE("deltalake", NTZ, "0.16"),
+    {"deltalake", RUST_ONLY_READS, NULL, VERDICT_READ_ONLY, RUST_MEASURED},
 
-    {"deltalake-query", MAPPING, "1.5.0", VERDICT_READ_ONLY, "as measured at version 1.5.0"},
-    {"deltalake-query", WIDENING, "1.5.0", VERDICT_READ_ONLY, "as measured at version 1.5.0"},
-    SEEN_AT("deltalake-query", VECTORS, "1.5.0"),
-    SEEN_AT("deltalake-query", CHECKPOINTS, "1.5.0"),
-    WORKS("deltalake-query", NTZ),
+    {"deltalake-query", MAPPING " " VACUUM_CHECK " " RUST_WRITES, "1.7.0", VERDICT_WORKS},
+    {"deltalake-query", ANY_WIDENING, "1.7.0", VERDICT_REFUSES, RUST_MEASURED},
+    {"deltalake-query", MAPPING " " WIDENING, "1.5.0", VERDICT_READ_ONLY,
+     "as measured at version 1.5.0"},
+    {"deltalake-query", VECTORS " " CHECKPOINTS, "1.5.0", VERDICT_WORKS},
+    {"deltalake-query", NTZ, NULL, VERDICT_WORKS},
+    {"deltalake-query", RUST_ONLY_READS, NULL, VERDICT_READ_ONLY, RUST_MEASURED},
 
-    REFUSED_AT("polars", MAPPING, "1.44"),
-    REFUSED_AT("polars", WIDENING, "1.44"),
-    SEEN_AT("polars", VECTORS, "1.44"),
-    REFUSED_AT("polars", CHECKPOINTS, "1.44"),
-    WORKS("polars", NTZ),
+    {"polars", MAPPING " " ANY_WIDENING " " CHECKPOINTS " " VACUUM_CHECK, NULL, VERDICT_REFUSES,
+     POLARS_MEASURED},
+    {"polars", RUST_WRITES, "2.2.0", VERDICT_WORKS},
+    {"polars", VECTORS, "1.44", VERDICT_WORKS},
+    {"polars", NTZ, NULL, VERDICT_WORKS},
+    {"polars", RUST_ONLY_READS, NULL, VERDICT_READ_ONLY, POLARS_MEASURED},
 
-    WORKS("duckdb", MAPPING),
+    {"duckdb", MAPPING " " VECTORS " " NTZ, NULL, VERDICT_WORKS},
     {"duckdb", MAPPING ":partitioned", NULL, VERDICT_UNKNOWN,
      "it has been reported to read partition columns as NULL"},
-    WORKS("duckdb", VECTORS),
-    WORKS("duckdb", NTZ),
 
-    SEEN_AT("sail", MAPPING, "0.7"),
-    SEEN_AT("sail", WIDENING, "0.7"),
-    SEEN_AT("sail", VECTORS, "0.7"),
-    SEEN_AT("sail", CHECKPOINTS, "0.7"),
-    SEEN_AT("sail", NTZ, "0.7"),
+    {"sail", MAPPING " " WIDENING " " VECTORS " " CHECKPOINTS " " NTZ, "0.7", VERDICT_WORKS},
+    {"athena", MAPPING " " NTZ, NULL, VERDICT_WORKS},
+    {"snowflake", VECTORS, NULL, VERDICT_WORKS},
 
-    WORKS("athena", MAPPING),
-    WORKS("athena", NTZ),
-
-    WORKS("fabric-sql", MAPPING),
-    REFUSES("fabric-sql", MAPPING ":id"),
-    WORKS("fabric-sql", WIDENING),
-    WORKS("fabric-sql", VECTORS),
-    REFUSES("fabric-sql", CHECKPOINTS),
-    REFUSES("fabric-sql", NTZ),
-
-    WORKS("fabric-direct-lake", MAPPING),
-    WORKS("fabric-direct-lake", WIDENING),
-    WORKS("fabric-direct-lake", VECTORS),
-    REFUSES("fabric-direct-lake", CHECKPOINTS),
-    REFUSES("fabric-direct-lake", NTZ),
-
-    SEEN_AT("fabric-spark", MAPPING, "1.3"),
+    {"fabric-sql", MAPPING " " WIDENING " " VECTORS, NULL, VERDICT_WORKS},
+    {"fabric-sql", MAPPING ":id " CHECKPOINTS " " NTZ, NULL, VERDICT_REFUSES},
+    {"fabric-direct-lake", MAPPING " " WIDENING " " VECTORS, NULL, VERDICT_WORKS},
+    {"fabric-direct-lake", CHECKPOINTS " " NTZ, NULL, VERDICT_REFUSES},
+    {"fabric-spark", MAPPING " " VECTORS " " CHECKPOINTS " " NTZ, "1.3", VERDICT_WORKS},
     SINCE("fabric-spark", WIDENING, "2.0"),
-    SEEN_AT("fabric-spark", VECTORS, "1.3"),
-    SEEN_AT("fabric-spark", CHECKPOINTS, "1.3"),
-    SEEN_AT("fabric-spark", NTZ, "1.3"),
-
-    REFUSES("fabric-python", MAPPING),
-    REFUSES("fabric-python", WIDENING),
-    REFUSES("fabric-python", VECTORS),
-    REFUSES("fabric-python", CHECKPOINTS),
-    WORKS("fabric-python", NTZ),
-
-    REFUSES("fabric-pipelines", MAPPING),
+    {"fabric-python", MAPPING " " WIDENING " " VECTORS " " CHECKPOINTS, NULL, VERDICT_REFUSES},
+    {"fabric-python", NTZ, NULL, VERDICT_WORKS},
+    {"fabric-pipelines", MAPPING " " VECTORS " " CHECKPOINTS " " NTZ, NULL, VERDICT_REFUSES},
     {"fabric-pipelines", WIDENING, NULL, VERDICT_UNKNOWN, "only Copy and Lookup can read it"},
-    REFUSES("fabric-pipelines", VECTORS),
-    REFUSES("fabric-pipelines", CHECKPOINTS),
-    REFUSES("fabric-pipelines", NTZ),
-
-    WORKS("snowflake", VECTORS),
 };
 
 static bool applies(const client_fact *fact, const char *reader, const char *feature)
 {
     const char *rest = name_after(reader, fact->client);
-    TRY(rest && (!*rest || *rest == '@') && text_equal(fact->feature, feature));
+    TRY(rest && (!*rest || *rest == '@') && name_among(feature, fact->features));
     return !fact->since || !*rest || version_compare(rest + 1, fact->since) >= 0;
 }
 
@@ -152,6 +131,18 @@ const client_fact *client_fact_for(list overrides, const char *reader, const cha
         if (applies(fact, reader, feature))
             return fact;
     return NULL;
+}
+
+list client_names(arena *a, list overrides)
+{
+    list names = {0};
+    for (size_t i = 0; i < COUNT_OF(built_in) + overrides.count; i++) {
+        const client_fact *fact =
+            i < COUNT_OF(built_in) ? &built_in[i] : overrides.items[i - COUNT_OF(built_in)];
+        if (!text_listed(names, fact->client))
+            list_push(a, &names, fact->client);
+    }
+    return names;
 }
 
 bool clients_read(context *cx, const char *path, list *facts)
@@ -169,7 +160,7 @@ bool clients_read(context *cx, const char *path, list *facts)
         while (fact.verdict < COUNT_OF(verdicts) &&
                !text_equal(verdicts[fact.verdict], json_get_text(row, "verdict")))
             fact.verdict++;
-        if (!fact.client || !fact.feature || fact.verdict == COUNT_OF(verdicts) ||
+        if (!fact.client || !fact.features || fact.verdict == COUNT_OF(verdicts) ||
             (json_get(row, "since") && !fact.since))
             return fail(cx, "INVALID_OPTIONS", "entry %u of %s is malformed", facts->count + 1,
                         path) ||

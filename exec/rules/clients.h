@@ -16,8 +16,8 @@ typedef enum {
 
 typedef struct {
     const char *client;
-    const char *feature; /* a table feature; or, after a colon, a particular use of one */
-    const char *since;   /* the first version that this holds for; NULL for all */
+    const char *features; /* separated by spaces; a colon starts a particular use of one */
+    const char *since;    /* the first version that this holds for; NULL for all */
     client_verdict verdict;
     const char *remark; /* may be NULL */
 } client_fact;
@@ -29,3 +29,4 @@ MUST_CHECK bool clients_read(context *cx, const char *path, list *facts);
  * client, perhaps with @ and its version. Without a version it is the newest.
  */
 const client_fact *client_fact_for(list overrides, const char *reader, const char *feature);
+list client_names(arena *a, list overrides);

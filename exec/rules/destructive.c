@@ -16,6 +16,14 @@ static void find_dropped_tables(checker *c, const review *r)
              CONCAT(a, "this drops ", entry_label(a, subject), "; its files stay at ",
                     subject->location),
              "Whatever uses it by name stops working.");
+    bool is_unseen = subject->kind == OBJECT_NONE
+                         ? c->session->assumes && subject->generation == NO_GENERATION
+                         : map_get(&c->assumed, entry_label(a, subject)) != NULL;
+    if (r->statement->cascade && is_unseen)
+        warn(
+            c, r,
+            CONCAT(a, "this deletes whatever these files do not show in ", entry_label(a, subject)),
+            "RESTORE cannot undo it. Without CASCADE, only what is empty is dropped.");
     FOR_EACH (const plan_step, step, r->plan->steps) {
         const table_facts *table =
             step->kind == STEP_DELETE_TABLE ? facts_of(c, step->entry->location) : NULL;

@@ -11,8 +11,8 @@ static void find_reused_names(checker *c, void *state, const review *r)
         return;
     FOR_EACH (const column_event, event, r->events) {
         const column_event *earlier =
-            event->kind == COLUMN_ADDED ? event_removing(r->table, event->path, NULL) : NULL;
-        if (!earlier || earlier->in_new_table)
+            event->kind == COLUMN_ADDED ? event_removing(r->table->events, event->path) : NULL;
+        if (!earlier || earlier->in_new_table || earlier->rewritten)
             continue;
         check_warn(c, &drop_then_add, event->place,
                    CONCAT(a, path_text(a, event->path), " was ",

@@ -22,7 +22,7 @@ static const column_event *empty_column(const search *s, const term *t)
     for (size_t i = facts ? facts->events.count : 0; i > 0; i--) {
         const column_event *event = facts->events.items[i - 1];
         if (event->kind == COLUMN_ADDED && path_starts_with(path, event->path))
-            return event->filled || event->in_new_table ? NULL : event;
+            return event->rewritten || event->in_new_table ? NULL : event;
         if (event->kind == COLUMN_RENAMED && path_equal(path, event->new_path))
             path = event->path;
     }
