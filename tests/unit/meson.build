@@ -1,8 +1,10 @@
 # Each file is a suite, and its tests register themselves.
 suites = files(
+  'agreement_test.c',
   'arena_test.c',
   'calendar_test.c',
   'catalog_test.c',
+  'check_test.c',
   'checkpoint_test.c',
   'collections_test.c',
   'commit_test.c',
@@ -20,6 +22,7 @@ suites = files(
   'race_test.c',
   'repl_test.c',
   'round_trip_test.c',
+  'rule_test.c',
   'schema_json_test.c',
   'script_test.c',
   'store_test.c',
@@ -33,7 +36,7 @@ suites = files(
 
 unit_tests = executable(
   'unit-tests',
-  files('logs.c', 'main.c', 'support.c', 'warehouse.c') + suites,
+  files('checking.c', 'logs.c', 'main.c', 'support.c', 'warehouse.c') + suites,
   c_args: [
     '-DCOMMAND="@0@"'.format(command.full_path()),
     '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
