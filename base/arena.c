@@ -20,7 +20,7 @@ enum { HUGE_PAGE = 2 << 20 };
 
 typedef struct block {
     struct block *older;
-    size_t size;
+    size_t size, size_with_older;
     alignas(max_align_t) char data[];
 } block;
 
@@ -69,6 +69,7 @@ arena *arena_child(arena *parent)
 
 static void use_block(arena *a, block *b)
 {
+    b->size_with_older = b->size + (b->older ? b->older->size_with_older : 0);
     a->blocks = b;
     a->next = b->data;
     a->left = b->size;
@@ -182,8 +183,5 @@ bool arena_owns(const arena *a, const void *pointer)
 
 size_t arena_size(const arena *a)
 {
-    size_t size = 0;
-    for (const block *b = a->blocks; b; b = b->older)
-        size += b->size;
-    return size;
+    return a->blocks ? a->blocks->size_with_older : 0;
 }

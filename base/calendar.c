@@ -44,6 +44,15 @@ char *timestamp_text(arena *a, int64_t micros)
     return buffer_text(&out);
 }
 
+char *timestamp_iso_text(arena *a, int64_t micros, int digits, const char *zone)
+{
+    int64_t fraction = (micros % MICROS_PER_SECOND + MICROS_PER_SECOND) % MICROS_PER_SECOND;
+    char *whole = timestamp_text(a, micros);
+    *strchr(whole, ' ') = 'T';
+    return text_format(a, "%.*s.%.*s%s", (int)strcspn(whole, "."), whole, digits,
+                       text_format(a, "%06lld", (long long)fraction), zone);
+}
+
 static bool take_number(const char **at, int fewest_digits, int most_digits, int *number)
 {
     int digits = 0;

@@ -11,6 +11,8 @@ int64_t clock_millis(void);
 /* "2024-02-29" and "2024-02-29 23:59:59.12". */
 char *date_text(arena *a, int64_t days);
 char *timestamp_text(arena *a, int64_t micros);
+/* "2024-02-29T23:59:59.120Z", cut to `digits` of the fraction, from 1 to 6. */
+char *timestamp_iso_text(arena *a, int64_t micros, int digits, const char *zone);
 
 /*
  * Reads what Spark casts to a timestamp: yyyy[-m[-d[( |T)h[:m[:s[.f]]][zone]]]], where the zone

@@ -303,7 +303,7 @@ void catalog_retract(context *cx, catalog *c, const catalog_entry *changed)
 
 bool catalog_commit(context *cx, catalog *c, const commit *sealed)
 {
-    return c->sandboxed ? remember_table(c, sealed->outcome) != NULL : commit_write(cx, sealed);
+    return c->sandboxed ? remember_table(c, sealed->outcome) != NULL : commit_publish(cx, sealed);
 }
 
 static bool is_log(const folder_entry *entry)

@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "base/calendar.h"
 #include "base/text.h"
 #include "catalog/delta/mapping.h"
 #include "exec/core/advice.h"
@@ -132,7 +133,7 @@ static bool explain_failure(plan *p, const piece *text, const ast_statement *sta
 bool plan_statement(context *cx, session *s, const piece *text, const ast_statement *statement,
                     plan *p)
 {
-    *p = (plan){cx, cx->arena, s, text->text};
+    *p = (plan){cx, cx->arena, s, text->text, .now_micros = clock_millis() * 1000};
     opening opens = planners[statement->node.kind].opens;
     object *table = NULL;
     if (opens != NOTHING && check_wording(p, statement))
@@ -161,6 +162,7 @@ bool execute_statement(context *cx, session *s, const piece *text, const ast_sta
         context *scratch = MAKE(cx->arena, context, arena_child(cx->arena), cx->error, cx->random);
         if (attempt(scratch, s, text, statement, p))
             return true;
+        plan_discard(p);
         TRY(failed_with(cx, STORE_TAKEN));
         if (count == MOST_ATTEMPTS)
             return fail_at(cx, cx->error->span, "DELTA_MAX_COMMIT_RETRIES_EXCEEDED",

@@ -258,6 +258,9 @@ bool plan_insert(plan *p, object *table, const ast_statement *s)
     if (change.removes) {
         change.target = relation_of_table(a, CLONE(a, table), s->table->node.span);
         TRY(limit_overwrite(&in, &change));
+        change.only_where_written =
+            !s->where && next.partition_columns.count &&
+            session_setting_is(p->session, "spark.sql.sources.partitionOverwriteMode", "dynamic");
     }
     bool merged = in.schema != next.schema;
     next.schema = in.schema;

@@ -5,6 +5,7 @@
 #include "exec/core/types.h"
 #include "exec/expr/function.h"
 #include "exec/rows/change.h"
+#include "exec/rows/results.h"
 #include "exec/schema/fitting.h"
 #include "exec/statements.h"
 
@@ -20,7 +21,9 @@ bool plan_query(plan *p, object *table, const ast_statement *s)
 {
     (void)table;
     resolver r = resolver_new(p);
-    return (p->query = resolve_query(&r, NULL, s->query)) && plan_result(p, p->query);
+    TRY(p->query = resolve_query(&r, NULL, s->query));
+    return s->node.kind == AST_EXPLAIN ? plan_explanation(p, p->query, s->word)
+                                       : plan_result(p, p->query);
 }
 
 static bool aim_at(plan *p, const object *table, const ast_statement *s, targeting *t)
@@ -41,9 +44,7 @@ static bool finish(plan *p, object *table, const ast_statement *s, const char *o
                    const row_change *change)
 {
     arena *a = p->arena;
-    if (property_is_true(table->snapshot->metadata.properties, APPEND_ONLY))
-        return fail(p->cx, "DELTA_CANNOT_MODIFY_APPEND_ONLY",
-                    "rows cannot be changed or removed while " APPEND_ONLY " is true");
+    TRY(check_may_remove(p, &table->snapshot->metadata));
     commit *c = commit_new(a, table->snapshot, operation);
     json_add(a, c->parameters, "predicate",
              json_strings(a, s->where ? list_of(a, span_text(a, p->text, s->where->node.span))

@@ -11,9 +11,14 @@ static const char *const action_names[] = {
     "commitInfo", "sidecar", "txn",      "cdc",
 };
 
+const char *action_name(action_kind kind)
+{
+    return action_names[__builtin_ctz(kind)];
+}
+
 void action_write(buffer *out, action_kind kind, const json *action)
 {
-    buffer_format(out, "{\"%s\":", action_names[__builtin_ctz(kind)]);
+    buffer_format(out, "{\"%s\":", action_name(kind));
     json_write(out, action);
     buffer_add(out, "}\n");
 }

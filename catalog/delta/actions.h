@@ -30,5 +30,6 @@ MUST_CHECK bool actions_read_checkpoint(context *cx, storage *s, const char *tab
                                         const log_segment *segment, action_reader *reader);
 MUST_CHECK bool actions_read_lines(context *cx, bytes lines, action_reader *reader);
 
+const char *action_name(action_kind kind);
 /* Appends one line of a commit. */
 void action_write(buffer *out, action_kind kind, const json *action);

@@ -8,14 +8,12 @@
 #include "catalog/delta/statistics.h"
 #include "catalog/delta/validate.h"
 
-#define ROW_TRACKING_DOMAIN "delta.rowTracking"
-
 enum { MARK_UNREAD = -2 };
 
 commit *commit_new(arena *a, const snapshot *base, const char *operation)
 {
     return MAKE(a, commit, base, operation, json_object(a), base->metadata, base->protocol,
-                .file_actions.arena = a, .row_id_mark = MARK_UNREAD,
+                .file_actions.arena = a, .row_id_mark = MARK_UNREAD, .metrics = json_object(a),
                 .timestamp_millis = clock_millis());
 }
 
@@ -107,10 +105,7 @@ static void append_file_action(arena *scratch, commit *c, action_kind kind, cons
 bool commit_add_file(context *cx, commit *c, const json *add, bool changes_rows)
 {
     arena *a = cx->arena;
-    if (!json_get(add, "stats") && json_get(add, "stats_parsed"))
-        add = json_with(a, add, "stats", json_nested(a, json_get(add, "stats_parsed")));
-    add = json_with(a, json_with(a, add, "stats_parsed", NULL), "dataChange",
-                    json_boolean(a, changes_rows));
+    add = json_with(a, file_with_statistics(a, add), "dataChange", json_boolean(a, changes_rows));
     if (c->protocol.features & FEATURE(ROW_TRACKING) && !json_get(add, "baseRowId") &&
         !property_is_true(c->metadata.properties, "delta.rowTrackingSuspended"))
         TRY(add = with_row_ids(cx, c, add));
@@ -132,6 +127,16 @@ void commit_remove_file(arena *scratch, commit *c, const json *add, bool changes
     for (size_t i = 0; i < COUNT_OF(repeated); i++)
         json_add(scratch, remove, repeated[i], json_get(add, repeated[i]));
     append_file_action(scratch, c, ACTION_REMOVE, remove, add);
+}
+
+void commit_add_change_file(commit *c, const json *action)
+{
+    action_write(&c->file_actions, ACTION_CHANGE_FILE, action);
+}
+
+void commit_set_metric(arena *a, commit *c, const char *name, int64_t number)
+{
+    json_add_text(a, c->metrics, name, text_from_integer(a, number));
 }
 
 static void stamp(arena *a, commit *c)

@@ -1,7 +1,10 @@
 /* One change to a table. It is built in memory, and its outcome is known before it is written. */
 #pragma once
 
+#include "catalog/delta/actions.h"
 #include "catalog/delta/snapshot.h"
+
+#define ROW_TRACKING_DOMAIN "delta.rowTracking"
 
 typedef struct {
     const snapshot *base;
@@ -17,6 +20,14 @@ typedef struct {
     int64_t file_count_change, size_change;
     int64_t row_id_mark;
     bool read_files, changes_rows;
+    json *metrics;
+    /*
+     * Whether an add or a remove by another writer keeps this commit from following that one as it
+     * is. If this is NULL, anything does. If it is not, all files that it adds are new.
+     */
+    bool (*conflicts)(context *cx, action_kind kind, const json *action, const void *state);
+    const void *conflict_state;
+
     int64_t timestamp_millis;
 
     snapshot *outcome; /* after commit_seal */
@@ -35,8 +46,12 @@ void commit_set_domain(arena *a, commit *c, const char *name, const char *config
 /* Gives the file its row ids, if the table has them. Memory comes from `cx` and from the commit. */
 MUST_CHECK bool commit_add_file(context *cx, commit *c, const json *add, bool changes_rows);
 void commit_remove_file(arena *scratch, commit *c, const json *add, bool changes_rows);
+void commit_add_change_file(commit *c, const json *action);
+void commit_set_metric(arena *a, commit *c, const char *name, int64_t number);
 
 /* Ends the building, and works out the snapshot that the commit leads to. */
 const snapshot *commit_seal(arena *a, commit *c);
 /* Fails with STORE_TAKEN if another writer made this version first. */
 MUST_CHECK bool commit_write(context *cx, const commit *c);
+/* The same, but it moves on past commits that do not conflict, and updates the outcome. */
+MUST_CHECK bool commit_publish(context *cx, const commit *c);

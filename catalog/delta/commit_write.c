@@ -27,7 +27,7 @@ static json *commit_info(arena *a, const commit *c, const char *transaction_id)
     json_add_text(a, info, "isolationLevel",
                   only_rearranges ? "SnapshotIsolation" : "Serializable");
     json_add_boolean(a, info, "isBlindAppend", !c->read_files);
-    json_add(a, info, "operationMetrics", json_object(a));
+    json_add(a, info, "operationMetrics", c->metrics);
     json_add_text(a, tags, "delta.rowTracking.preserved", "true");
     if (property_is_true(c->metadata.properties, ROW_TRACKING))
         json_add(a, info, "tags", tags);

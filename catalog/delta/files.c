@@ -47,62 +47,97 @@ int64_t file_row_count(arena *a, const json *add)
                             -1);
 }
 
+const json *file_with_statistics(arena *a, const json *add)
+{
+    const json *typed = json_get(add, "stats_parsed");
+    if (typed && !json_get(add, "stats"))
+        add = json_with(a, add, "stats", json_nested(a, typed));
+    return typed ? json_with(a, add, "stats_parsed", NULL) : add;
+}
+
+typedef struct {
+    const char *key, *action; /* the second only if removes are wanted */
+} removal;
+
 typedef struct {
     const snapshot *snapshot;
-    file_visitor *visit;
-    void *state;
+    action_reader reader;
     map settled;  /* the keys that a newer commit has added or removed */
     list removed; /* by the commit being read, in which an add outweighs a remove */
     bool in_checkpoint;
 } file_replay;
 
-static bool replay_file(context *cx, action_kind kind, const json *action, void *state)
+static bool replay_action(context *cx, action_kind kind, const json *action, void *state)
 {
     file_replay *r = state;
     arena *a = r->settled.arena;
     int64_t size = json_get_integer(action, "size", -1);
-    if (!json_get_text(action, "path") ||
-        (kind == ACTION_ADD && (size < 0 || size > INT64_C(1) << 46)))
+    const char *name = json_get_text(action, kind == ACTION_TRANSACTION ? "appId" : "path");
+    if (!name || (kind == ACTION_ADD && (size < 0 || size > INT64_C(1) << 46)))
         return fail(cx, "DELTA_LOG_DAMAGED",
-                    "the log of %s has a file without a path or a sound size",
-                    r->snapshot->location);
-    const char *key = file_key(cx->arena, r->snapshot, action);
+                    "the log of %s has a %s without a name or a sound size", r->snapshot->location,
+                    kind == ACTION_TRANSACTION ? "transaction" : "file");
+    const char *key = kind == ACTION_TRANSACTION ? CONCAT(cx->arena, " ", name)
+                                                 : file_key(cx->arena, r->snapshot, action);
     if (map_get(&r->settled, key))
         return true;
-    if (kind == ACTION_REMOVE) {
-        list_push(a, &r->removed, text_copy(a, key));
+    if (kind == ACTION_REMOVE && !r->in_checkpoint) {
+        list_push(
+            a, &r->removed,
+            MAKE(a, removal, text_copy(a, key),
+                 r->reader.wanted & kind ? text_copy(a, json_print(cx->arena, action)) : NULL));
         return true;
     }
     if (!r->in_checkpoint)
         map_put(&r->settled, text_copy(a, key), r);
-    return r->visit(cx, action, r->state);
+    return r->reader.visit(cx, kind, action, r->reader.state);
 }
 
-static void finish_commit(file_replay *r)
+static bool finish_commit(context *scratch, file_replay *r)
 {
-    FOR_EACH (const char, key, r->removed)
-        map_put(&r->settled, key, r);
+    FOR_EACH (const removal, gone, r->removed) {
+        if (!map_put(&r->settled, gone->key, r) && gone->action)
+            TRY(r->reader.visit(scratch, ACTION_REMOVE,
+                                json_parse_text(scratch->arena, gone->action), r->reader.state));
+        arena_reset(scratch->arena);
+    }
     r->removed.count = 0;
+    return true;
 }
 
-bool files_each(context *outer, const snapshot *s, file_visitor *visit, void *state)
+bool files_replay(context *outer, const snapshot *s, action_reader wanted)
 {
-    context cx = context_scratch(outer);
-    file_replay r = {s, visit, state, .settled.arena = cx.arena};
-    action_reader reader = {ACTION_ADD | ACTION_REMOVE, replay_file, &r};
-    for (; s->previous; s = s->previous) {
-        TRY(!s->file_actions.length || actions_read_lines(&cx, s->file_actions, &reader));
-        finish_commit(&r);
-    }
-    for (int64_t version = s->version; version > s->segment.checkpoint_version; version--) {
-        TRY(actions_read_commit(&cx, s->storage, s->location, version, &reader));
-        finish_commit(&r);
-    }
+    context cx = context_scratch(outer), scratch = context_scratch(&cx);
+    file_replay r = {s, wanted, .settled.arena = cx.arena};
+    action_reader reader = {wanted.wanted | ACTION_REMOVE, replay_action, &r};
+    for (; s->previous; s = s->previous)
+        TRY((!s->file_actions.length || actions_read_lines(&cx, s->file_actions, &reader)) &&
+            finish_commit(&scratch, &r));
+    for (int64_t version = s->version; version > s->segment.checkpoint_version; version--)
+        TRY(actions_read_commit(&cx, s->storage, s->location, version, &reader) &&
+            finish_commit(&scratch, &r));
     r.in_checkpoint = true;
-    reader.wanted = ACTION_ADD;
+    reader.wanted = wanted.wanted;
     TRY(actions_read_checkpoint(&cx, s->storage, s->location, &s->segment, &reader));
     arena_free(cx.arena);
     return true;
+}
+
+typedef struct {
+    file_visitor *visit;
+    void *state;
+} file_visit;
+
+static bool visit_add(context *cx, action_kind kind, const json *add, void *state)
+{
+    (void)kind;
+    const file_visit *v = state;
+    return v->visit(cx, add, v->state);
+}
+
+bool files_each(context *cx, const snapshot *s, file_visitor *visit, void *state)
+{
+    return files_replay(cx, s, (action_reader){ACTION_ADD, visit_add, &(file_visit){visit, state}});
 }
 
 static bool count_file(context *cx, const json *add, void *state)

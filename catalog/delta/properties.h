@@ -53,3 +53,5 @@ bool property_is_protocol_setting(const char *key);
 /* Whether Delta keeps the key's value itself. */
 bool property_is_internal(const char *key);
 list property_known_keys(arena *a);
+/* How long the files that a table no longer needs are kept. */
+MUST_CHECK bool file_retention_millis(context *cx, list properties, int64_t *millis);

@@ -224,3 +224,15 @@ const property *property_validate(context *cx, const char *key, const char *valu
         TRY(refuse_unknown(cx, key, rule));
     return MAKE(cx->arena, property, property_canonical_key(cx->arena, key), value);
 }
+
+bool file_retention_millis(context *cx, list properties, int64_t *millis)
+{
+    const char *key = "delta.deletedFileRetentionDuration", *value = property_get(properties, key);
+    double seconds = 0, months = 0;
+    TRY((read_duration(cx->arena, value ? value : "1 week", &seconds, &months) && months == 0 &&
+         seconds >= 0) ||
+        fail(cx, "DELTA_INVALID_INTERVAL", "the table has %s = '%s', which is no length of time",
+             key, value));
+    *millis = (int64_t)MIN(seconds * 1000, 0x1p62);
+    return true;
+}

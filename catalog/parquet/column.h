@@ -5,6 +5,7 @@
 #pragma once
 
 #include "catalog/parquet/codec.h"
+#include "catalog/parquet/format.h"
 #include "catalog/parquet/values.h"
 
 typedef struct {
@@ -42,3 +43,9 @@ MUST_CHECK bool column_take_run(parquet_column *c, int64_t most, parquet_value *
  * a step for each run of such rows, not for each row.
  */
 MUST_CHECK bool column_skip_null_rows(parquet_column *c, int64_t most, int64_t *skipped);
+
+/* Whether the values last taken stay valid for as long as the column does. */
+static inline bool column_values_last(const parquet_column *c)
+{
+    return c->encoding == ENCODING_RLE_DICTIONARY || c->encoding == ENCODING_PLAIN_DICTIONARY;
+}

@@ -147,7 +147,8 @@ static bool read_row_group(arena *a, parquet_file *file, const thrift *stored)
     group->chunks = NEW_ARRAY(a, parquet_chunk, file->leaf_count);
     const thrift *chunk = thrift_items(stored, ROW_GROUP_CHUNKS);
     for (size_t leaf = 0; leaf < file->leaf_count; leaf++, chunk = chunk->next)
-        TRY(chunk && read_chunk(file, thrift_field(chunk, CHUNK_METADATA), &group->chunks[leaf]));
+        TRY(chunk && read_chunk(file, thrift_field(chunk, CHUNK_METADATA), &group->chunks[leaf]) &&
+            group->chunks[leaf].value_count >= group->row_count);
     list_push(a, &file->row_groups, group);
     return !chunk && group->row_count >= 0;
 }

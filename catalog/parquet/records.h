@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "catalog/parquet/footer.h"
+#include "catalog/parquet/writer.h"
 
 typedef struct record_reader record_reader;
 
@@ -14,3 +14,7 @@ record_reader *records_open(context *cx, const parquet_file *file, const parquet
                             record_filter *wanted);
 /* The next value that is not null, allocated in `a`; NULL after the last. */
 MUST_CHECK bool records_next(record_reader *r, arena *a, const json **record);
+
+/* Writes a row in which just the field `name` is set. False if `record` does not fit its type. */
+MUST_CHECK bool records_put(parquet_writer *w, arena *scratch, const parquet_layout *layout,
+                            const char *name, const json *record);

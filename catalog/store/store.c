@@ -16,6 +16,7 @@ struct storage {
 storage *storage_new(arena *a)
 {
     storage *s = MAKE(a, storage, .arena = a);
+    storage_mount(s, "discard:", &discard_store, NULL);
     storage_mount(s, "memory:", &memory_store, memory_store_new(a));
     storage_mount(s, "/", &local_store, NULL);
     return s;

@@ -75,5 +75,5 @@ typedef struct {
 /* Serves the locations that start with `prefix` from here on, ahead of earlier stores. */
 void storage_mount(storage *s, const char *prefix, const store_methods *methods, void *state);
 
-extern const store_methods local_store, memory_store;
+extern const store_methods local_store, memory_store, discard_store;
 void *memory_store_new(arena *a);

@@ -1,15 +1,22 @@
 #include "exec/core/plan.h"
 
 #include "base/text.h"
+#include "catalog/delta/checkpoint.h"
 #include "catalog/delta/keep.h"
+#include "catalog/store/location.h"
 
-void plan_commit(plan *p, object *table, commit *c)
+void plan_commit_obstacles(plan *p, const commit *c)
 {
     const char *obstacle = snapshot_obstacle(p->arena, &c->metadata, &c->protocol);
     if (!obstacle && c->base->version != NO_VERSION)
         obstacle = snapshot_obstacle(p->arena, &c->base->metadata, &c->base->protocol);
     if (obstacle)
         plan_obstacle(p, (span){0}, CONCAT(p->arena, "changing ", obstacle));
+}
+
+void plan_commit(plan *p, object *table, commit *c)
+{
+    plan_commit_obstacles(p, c);
     table->snapshot = commit_seal(p->arena, c);
     p->summary = c->operation;
     list_push(p->arena, &p->steps, MAKE(p->arena, plan_step, STEP_COMMIT, .commit = c));
@@ -109,11 +116,72 @@ const commit *plan_last_commit(const plan *p)
     return last;
 }
 
-static bool apply_step(context *cx, session *s, const plan_step *next)
+bool plan_progress(plan *p, int64_t bytes_done, int64_t bytes_in_all)
 {
+    const session *s = p->session;
+    if (bytes_in_all) {
+        p->bytes_done = MIN(bytes_done, bytes_in_all);
+        p->bytes_in_all = bytes_in_all;
+    }
+    return !s->on_progress ||
+           s->on_progress(s->host, (uint64_t)p->bytes_done, (uint64_t)p->bytes_in_all) ||
+           fail(p->cx, "OPERATION_CANCELED", "the statement was cancelled");
+}
+
+context plan_file_context(plan *p)
+{
+    p->unfinished = p->unfinished ? p->unfinished : arena_child(p->arena);
+    return (context){arena_child(p->unfinished), p->cx->error, p->cx->random};
+}
+
+/* The folder of a table that does not exist yet must be left empty, or it could not be created. */
+void plan_will_create(plan *p, const snapshot *table, const char *location)
+{
+    list_push(p->arena, &p->created, text_copy(p->arena, location));
+    while (table->version == NO_VERSION &&
+           location_below(location = location_parent(p->arena, location), table->location))
+        list_push(p->arena, &p->created, location);
+}
+
+/* A file that cannot be deleted is harmless, and VACUUM finds it. */
+void plan_discard(plan *p)
+{
+    diagnostic *error = p->cx->error;
+    if (p->unfinished) {
+        *error = (diagnostic){error->code, text_copy(p->arena, error->message),
+                              text_copy(p->arena, error->hint), .span = error->span};
+        arena_free(p->unfinished);
+        p->unfinished = NULL;
+    }
+    context quiet = {p->arena, &(diagnostic){0}, p->cx->random};
+    FOR_EACH (const char, location, p->created)
+        if (!store_delete(&quiet, catalog_storage(p->session->catalog), location))
+            break;
+    p->created = (list){0};
+}
+
+static bool apply_commit(plan *p, const commit *c)
+{
+    context *cx = p->cx;
+    bool committed = catalog_commit(cx, p->session->catalog, c);
+    /* After any failure but a lost race, the commit may stand. */
+    if (committed || !failed_with(cx, STORE_TAKEN))
+        p->created = (list){0};
+    TRY(committed);
+    if (p->session->mode == MODE_RUN && c->file_actions.length && checkpoint_is_due(c->outcome) &&
+        !checkpoint_write(cx, c->outcome, NULL, NULL) && !failed_with(cx, STORE_TAKEN))
+        plan_note(p, (span){0}, "DELTA_CHECKPOINT_FAILED",
+                  "the change is committed, but no checkpoint was written: %s", cx->error->message);
+    return true;
+}
+
+static bool apply_step(plan *p, const plan_step *next)
+{
+    context *cx = p->cx;
+    session *s = p->session;
     switch (next->kind) {
     case STEP_COMMIT:
-        return catalog_commit(cx, s->catalog, next->commit);
+        return apply_commit(p, next->commit);
     case STEP_PUT:
         return catalog_put(cx, s->catalog, next->entry);
     case STEP_DELETE_TABLE:
@@ -134,6 +202,6 @@ static bool apply_step(context *cx, session *s, const plan_step *next)
 bool plan_apply(plan *p)
 {
     FOR_EACH (const plan_step, next, p->steps)
-        TRY(apply_step(p->cx, p->session, next));
+        TRY(apply_step(p, next));
     return true;
 }

@@ -1,5 +1,5 @@
 /*
- * What a statement would do. Planning reads the catalog and changes nothing; applying carries the
+ * What a statement would do. Planning changes nothing that a reader could see; applying carries the
  * steps out. Running, dry runs, checks and retries differ only in what happens between the two.
  */
 #pragma once
@@ -45,13 +45,17 @@ typedef struct {
     const char *text; /* what the statement's spans point into */
 
     list steps;
+    int64_t now_micros; /* the same throughout the statement */
+    list created;       /* files that no commit refers to yet; see plan_discard */
+    arena *unfinished;  /* holds the files that are being written */
     const object *subject;
-    const char *summary;          /* what was done to the subject, in a few words */
-    list notes;                   /* of diagnostic */
-    diagnostic obstacle;          /* if it has a code, the plan is sound but cannot be run here */
-    const data_type *row_type;    /* of the rows that the statement returns, if any */
-    row_stream stream;            /* gives the rows, if they are not listed */
-    list rows;                    /* of JSON arrays */
+    const char *summary;       /* what was done to the subject, in a few words */
+    list notes;                /* of diagnostic */
+    diagnostic obstacle;       /* if it has a code, the plan is sound but cannot be run here */
+    const data_type *row_type; /* of the rows that the statement returns, if any */
+    row_stream stream;         /* gives the rows, if they are not listed */
+    list rows;                 /* of JSON arrays */
+    int64_t bytes_done, bytes_in_all;
     const struct relation *query; /* that the statement reads or defines, if it has one */
     list objects;                 /* all that planning looked up */
     const catalog_entry *missing; /* after a failure: what had to exist */
@@ -59,6 +63,8 @@ typedef struct {
     const object *broken_view;    /* after a failure: the innermost view that it lay in */
 } plan;
 
+/* Notes what keeps `c` from being written here. */
+void plan_commit_obstacles(plan *p, const commit *c);
 /* Seals `c`, and moves `table` on to its outcome. */
 void plan_commit(plan *p, object *table, commit *c);
 /* Starts a commit that gives `table` the metadata `next`. Finish it with plan_commit. */
@@ -83,6 +89,14 @@ void plan_text_row(plan *p, const char *const *cells);
 /* The first and the last of the plan's commits, or NULL. */
 const commit *plan_first_commit(const plan *p);
 const commit *plan_last_commit(const plan *p);
+
+/* Tells the host how far the work is; without a total, only asks. Fails if the host cancels. */
+MUST_CHECK bool plan_progress(plan *p, int64_t bytes_done, int64_t bytes_in_all);
+/* Memory for writing one file. */
+context plan_file_context(plan *p);
+/* Notes a new file of the table; and deletes those noted, after the plan has failed. */
+void plan_will_create(plan *p, const snapshot *table, const char *location);
+void plan_discard(plan *p);
 
 /* Fails with STORE_TAKEN if another writer got in between. Then plan again. */
 MUST_CHECK bool plan_apply(plan *p);

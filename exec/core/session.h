@@ -20,6 +20,7 @@ typedef struct {
     map settings;   /* what SET has set */
     map variables;  /* the names that a checked script has declared */
     bool assumes;   /* a check that has not seen everything takes what is missing to exist */
+    int64_t rehearsed_bytes; /* the size of the files that a dry run has written */
     /* Told of long work now and then. It may be NULL, and cancels the statement by giving false. */
     bool (*on_progress)(void *host, uint64_t bytes_done, uint64_t bytes_in_all);
     void *host;

@@ -1,6 +1,7 @@
 /* Aggregates. An average is resolved as a sum over a count, so each of these needs one value. */
 #include "exec/expr/coercion.h"
 #include "exec/expr/function.h"
+#include <string.h>
 
 static bool count(invocation *c)
 {
@@ -48,14 +49,21 @@ static bool sum(invocation *c)
 static bool extreme(invocation *c)
 {
     const data_type *type = c->term->type;
-    if (c->result->is_null ||
-        value_compare(type, c->arguments[0], *c->result) * c->term->function->variant > 0)
-        *c->result = value_copy(c->cx->arena, type, c->arguments[0]);
+    value *best = c->result, next = c->arguments[0];
+    if (!best->is_null && value_compare(type, next, *best) * c->term->function->variant <= 0)
+        return true;
+    /* Rows that come in order would otherwise each leave a copy behind. */
+    if (!best->is_null && value_form_of(type) == HELD_DATA && next.data.length &&
+        next.data.length <= best->data.length)
+        best->data = (bytes){memcpy((char *)best->data.data, next.data.data, next.data.length),
+                             next.data.length};
+    else
+        *best = value_copy(c->cx->arena, type, next);
     return true;
 }
 
 const function aggregate_functions[] = {
-    {"count", "x*:l", count, AGGREGATE},
+    {"count", "x*:l", count, AGGREGATE | COUNTS},
     {"sum", "x:?", sum, AGGREGATE, type_sum},
     {"avg", "x:?", sum, AGGREGATE, type_sum, .variant = true},
     {"mean", "x:?", sum, AGGREGATE, type_sum, .variant = true},

@@ -19,6 +19,7 @@ enum {
     AGGREGATE = 1 << 3, /* is called for each row that is not NULL, and starts from NULL */
     RANDOM = 1 << 4,
     OF_SESSION = 1 << 5, /* depends on when, or by whom, it is run */
+    COUNTS = 1 << 6,     /* an aggregate that is zero, not NULL, for no rows */
 };
 
 /*

@@ -1,5 +1,6 @@
 #include "exec/expr/term.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "exec/expr/cast.h"
 #include "exec/expr/function.h"
@@ -126,6 +127,25 @@ static bool evaluate_call(const term_row *row, const term *t, value *out)
            blame(row->cx, t->span);
 }
 
+static bool refuse_cast(context *cx, const term *cast)
+{
+    if (cast->name &&
+        (failed_with(cx, "CAST_OVERFLOW") || text_after(cx->error->code, "NUMERIC_VALUE")))
+        cx->error->code = "CAST_OVERFLOW_IN_TABLE_INSERT";
+    if (cast->name)
+        cx->error->message = CONCAT(cx->arena, cx->error->message, ", the type of ",
+                                    name_text(cx->arena, cast->name));
+    return blame(cx, cast->span);
+}
+
+term_row term_row_of(context *cx, const value *cells, size_t width, int64_t now_micros)
+{
+    const value **columns = NEW_ARRAY(cx->arena, const value *, width);
+    for (size_t i = 0; i < width; i++)
+        columns[i] = &cells[i];
+    return (term_row){cx, columns, 0, now_micros};
+}
+
 bool term_evaluate(const term_row *row, const term *t, value *out)
 {
     switch (t->kind) {
@@ -145,7 +165,7 @@ bool term_evaluate(const term_row *row, const term *t, value *out)
             return true;
         *out = NULL_VALUE;
         return (t->lenient && !failed_with(row->cx, "NOT_EXECUTABLE_HERE")) ||
-               blame(row->cx, t->span);
+               refuse_cast(row->cx, t);
     default:
         return evaluate_call(row, t, out);
     }

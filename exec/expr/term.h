@@ -20,7 +20,7 @@ typedef struct {
     const data_type *type;
     span span;
     list inputs;
-    const char *name; /* of a column or field; what an opaque term is, for a message */
+    const char *name; /* of a column, a field or a cast's destination; what an opaque term is */
 
     value literal;
     const relation *relation; /* that has the column; or an opaque term's subquery */
@@ -53,6 +53,8 @@ typedef struct {
     int64_t now_micros; /* the same throughout a statement */
 } term_row;
 
+/* One row, whose cells may change between evaluations. */
+term_row term_row_of(context *cx, const value *cells, size_t width, int64_t now_micros);
 MUST_CHECK bool term_evaluate(const term_row *row, const term *t, value *out);
 /* A term that reads no column and can be run. */
 bool term_is_constant(const term *t);

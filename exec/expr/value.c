@@ -24,6 +24,24 @@ const data_type *item_type(const data_type *container, size_t index)
     return field_at(container, index % container->fields.count)->type;
 }
 
+const data_type *variant_parts(arena *a)
+{
+    const data_type *binary = type_of_kind(TYPE_BINARY);
+    return type_struct(a, list_plus(a, list_of(a, field_new(a, "value", binary)),
+                                    field_new(a, "metadata", binary)));
+}
+
+value value_padded(arena *a, const data_type *type, value v)
+{
+    if (type->bound != BOUND_CHAR || v.is_null)
+        return v;
+    size_t missing = (size_t)type->length - MIN(utf8_characters(v.data), (size_t)type->length);
+    buffer padded = {.arena = a};
+    buffer_append(&padded, v.data.data, v.data.length);
+    buffer_format(&padded, "%*s", (int)missing, "");
+    return (value){.data = buffer_bytes(&padded)};
+}
+
 value value_of_text(const char *text)
 {
     return (value){.data = {text, strlen(text)}};
@@ -63,31 +81,32 @@ int value_compare(const data_type *type, value left, value right)
     return order ? order : ORDER(left.count, right.count);
 }
 
-void value_write_key(buffer *out, const data_type *type, value v)
+static uint64_t mix(uint64_t hash, uint64_t word)
 {
-    buffer_add_char(out, (char)v.is_null);
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15;
+    return hash ^ hash >> 32;
+}
+
+uint64_t value_hash(uint64_t seed, const data_type *type, value v)
+{
     if (v.is_null)
-        return;
+        return mix(seed, 1);
     switch (value_form_of(type)) {
     case HELD_REAL:
         v.real = isnan(v.real) ? (double)NAN : v.real + 0.0; /* the sum turns -0 into 0 */
         /* fall through */
     case HELD_INTEGER:
-        buffer_append(out, &v.integer, sizeof v.integer);
-        break;
-    case HELD_DECIMAL:
-    case HELD_INTERVAL:
-        buffer_append(out, &v.decimal, sizeof v.decimal);
-        break;
+        return mix(mix(seed, (uint64_t)v.integer), 0);
     case HELD_DATA:
-        buffer_append(out, &v.data.length, sizeof v.data.length);
-        buffer_append(out, v.data.data, v.data.length);
-        break;
+        for (size_t i = 0; i < v.data.length; i++)
+            seed = (seed ^ (unsigned char)v.data.data[i]) * 0x100000001B3;
+        return mix(seed, v.data.length);
     case HELD_ITEMS:
-        buffer_append(out, &v.count, sizeof v.count);
         for (size_t i = 0; i < v.count; i++)
-            value_write_key(out, item_type(type, i), v.items[i]);
-        break;
+            seed = value_hash(seed, item_type(type, i), v.items[i]);
+        return mix(seed, v.count);
+    default:
+        return mix(mix(seed, (uint64_t)v.months), (uint64_t)v.micros);
     }
 }
 

@@ -34,14 +34,22 @@ typedef enum {
 } value_form;
 value_form value_form_of(const data_type *type);
 const data_type *item_type(const data_type *container, size_t index);
+const data_type *variant_parts(arena *a);
 
 value value_of_text(const char *text);
 const char *value_as_text(arena *a, value string);
+/* With the spaces that fill up a CHAR. A value of any other type stays as it is. */
+value value_padded(arena *a, const data_type *type, value v);
+
+static inline bool value_is_true(value truth)
+{
+    return !truth.is_null && truth.integer;
+}
 
 /* Spark's order: NULL comes first, and NaN last. */
 int value_compare(const data_type *type, value left, value right);
-/* Appends bytes that are the same just for values that compare as equal. */
-void value_write_key(buffer *out, const data_type *type, value v);
+/* The same for values that compare as equal. */
+uint64_t value_hash(uint64_t seed, const data_type *type, value v);
 /* A copy that shares no memory with the original. */
 value value_copy(arena *a, const data_type *type, value v);
 

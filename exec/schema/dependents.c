@@ -48,7 +48,7 @@ scope own_scope(arena *a, const data_type *schema, const relation **rows)
     return (scope){visible_columns(a, *rows, (list){0})};
 }
 
-static const char *rule_description(arena *a, const stored_rule *rule)
+const char *rule_description(arena *a, const stored_rule *rule)
 {
     const char *kind = rule->generates    ? "the generated column "
                        : rule->path.count ? "the invariant on "

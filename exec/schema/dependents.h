@@ -13,6 +13,8 @@ typedef struct {
 
 /* CHECK constraints, then the invariants that older writers made, then generated columns. */
 list stored_rules(arena *a, const metadata *m);
+/* "the constraint k (a > 0)". */
+const char *rule_description(arena *a, const stored_rule *rule);
 
 /* A table's columns as its own expressions see them. `*rows` is what the terms refer to. */
 scope own_scope(arena *a, const data_type *schema, const relation **rows);

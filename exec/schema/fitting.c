@@ -19,7 +19,9 @@ const term *fit_value(plan *p, const term *t, const field *f)
                 "%s has the type %s, and cannot take %s", name_text(a, f->name),
                 type_sql(a, f->type), type_sql(a, t->type)) ||
         about(p->cx, f->name));
-    return term_cast(a, t, f->type);
+    return type_equal(t->type, f->type)
+               ? t
+               : term_new(a, (term){TERM_CAST, f->type, t->span, list_of(a, t), f->name});
 }
 
 bool is_default_word(const ast_expr *e)

@@ -1,0 +1,14 @@
+/* From the leaves of a Parquet file to values of a table's types. Only what is needed is read. */
+#pragma once
+
+#include "catalog/parquet/footer.h"
+#include "exec/query/needs.h"
+#include "exec/rows/batch.h"
+
+typedef struct assembler assembler;
+
+/* What the file lacks, or `needed` leaves out, reads as NULL. Failures are reported to `cx`. */
+MUST_CHECK assembler *assembler_open(context *cx, const parquet_file *file, const data_type *schema,
+                                     const need *needed, bool reads_by_id);
+/* The values are allocated in `a`. */
+MUST_CHECK bool assembler_next(assembler *s, arena *a, batch *out);

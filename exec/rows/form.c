@@ -1,0 +1,136 @@
+#include "exec/rows/form.h"
+
+#include "base/calendar.h"
+#include "base/text.h"
+#include "catalog/delta/mapping.h"
+#include "catalog/delta/properties.h"
+#include "catalog/delta/schema.h"
+#include "catalog/store/location.h"
+#include "exec/expr/cast.h"
+
+enum { FOLDER_NAME_LIMIT = 200 };
+
+static const data_type *with_tracking_columns(context *cx, const metadata *m,
+                                              const data_type *schema)
+{
+    static const char *const keys[] = {ROW_ID_COLUMN, ROW_VERSION_COLUMN};
+    list fields = list_copy(cx->arena, schema->fields);
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *name = property_get(m->properties, keys[i]);
+        TRY(name);
+        list_push(cx->arena, &fields, field_new(cx->arena, name, type_of_kind(TYPE_LONG)));
+    }
+    return type_struct(cx->arena, fields);
+}
+
+const table_form *form_of(context *cx, const metadata *m)
+{
+    arena *a = cx->arena;
+    mapping_mode mode = mapping_mode_of(m);
+    TRY(mode != MAPPING_UNKNOWN || mapping_check_whole(cx, m, true));
+    table_form *form =
+        MAKE(a, table_form, mode == MAPPING_NONE ? mapping_strip(a, m->schema) : m->schema,
+             mode == MAPPING_ID, .is_partition = NEW_ARRAY(a, bool, m->schema->fields.count + 2));
+    FOR_EACH (const char, name, m->partition_columns) {
+        field_lookup found = schema_find(a, form->schema, list_of(a, name));
+        TRY((found.field && found.field->type->kind <= TYPE_TIMESTAMP_NTZ) ||
+            fail(cx, "DELTA_PARTITION_COLUMN_NOT_FOUND",
+                 "the table is partitioned by %s, which is not a plain column of its schema",
+                 name));
+        list_push(a, &form->partitions, MAKE(a, partition_column, found.field, found.index));
+        form->is_partition[found.index] = true;
+    }
+    if (property_is_true(m->properties, ROW_TRACKING))
+        form->tracked = with_tracking_columns(cx, m, form->schema);
+    return form;
+}
+
+stored_fields stored_fields_of(arena *a, const parquet_node *group, bool reads_by_id)
+{
+    stored_fields s = {group, {a}, {a, true}, {a}, reads_by_id};
+    FOR_EACH (const parquet_node, child, group->children) {
+        map_put(&s.by_name, child->name, child);
+        map_put(&s.by_any_case, child->name, child);
+        if (reads_by_id && child->has_id)
+            map_put(&s.by_id, text_from_integer(a, child->id), child);
+    }
+    return s;
+}
+
+const parquet_node *stored_field(const stored_fields *s, const field *f)
+{
+    if (s->reads_by_id && f->has_id)
+        return map_get(&s->by_id, text_from_integer(s->by_id.arena, f->id));
+    const parquet_node *exact = map_get(&s->by_name, field_physical_name(f));
+    return exact ? exact : map_get(&s->by_any_case, field_physical_name(f));
+}
+
+static const char *partition_text(const json *values, const char *name)
+{
+    const char *text = json_get_text(values, name);
+    JSON_EACH (member, text ? NULL : values)
+        if (name_equal(json_key(member), name))
+            return json_text(member);
+    return text;
+}
+
+bool partition_read(context *cx, const table_form *form, const json *action, value *row)
+{
+    FOR_EACH (const partition_column, column, form->partitions) {
+        const field *f = column->field;
+        const char *text =
+            partition_text(json_get(action, "partitionValues"), field_physical_name(f));
+        value written =
+            text && *text ? (value){.data = text_to_bytes(cx->arena, text)} : NULL_VALUE;
+        TRY(value_cast(cx, type_of_kind(TYPE_STRING), f->type, written, &row[column->index]) ||
+            fail(cx, "DELTA_PARTITION_COLUMN_CAST_FAILED",
+                 "the log gives %s the value '%s' for %s, which has the type %s",
+                 json_get_text(action, "path"), text, f->name, type_text(cx->arena, f->type)));
+        row[column->index] = value_padded(cx->arena, f->type, row[column->index]);
+    }
+    return true;
+}
+
+/* Hive's rule. */
+static bool is_plain_in_folder(char c)
+{
+    return (unsigned char)c >= ' ' && !strchr("\"#%'*/:=?\\\x7F{[]^", c);
+}
+
+/* Readers take no value from a folder's name, so a long one can be cut. */
+static void add_folder(buffer *folder, const char *name, const char *text)
+{
+    arena *a = folder->arena;
+    const char *whole =
+        CONCAT(a, percent_encode(a, text_to_bytes(a, name), is_plain_in_folder), "=",
+               text ? percent_encode(a, text_to_bytes(a, text), is_plain_in_folder)
+                    : "__HIVE_DEFAULT_PARTITION__");
+    buffer_append(folder, whole,
+                  utf8_valid_length((bytes){whole, MIN(strlen(whole), FOLDER_NAME_LIMIT)}));
+    buffer_add_char(folder, '/');
+}
+
+const json *partition_write(context *cx, const table_form *form, const value *row,
+                            const char **folder)
+{
+    arena *a = cx->arena;
+    json *values = json_object(a);
+    buffer path = {.arena = a};
+    FOR_EACH (const partition_column, column, form->partitions) {
+        const field *f = column->field;
+        value v = row[column->index];
+        TRY(v.is_null || value_form_of(f->type) != HELD_DATA ||
+            utf8_valid_length(v.data) == v.data.length ||
+            fail(cx, "DELTA_INVALID_PARTITION_VALUE",
+                 "the log holds partition values as text, and a value of %s is not UTF-8",
+                 f->name));
+        const char *text = v.is_null ? NULL : value_text(a, f->type, v);
+        add_folder(&path, field_physical_name(f), text);
+        /* With a zone, the value means the same to readers everywhere. */
+        if (text && f->type->kind == TYPE_TIMESTAMP)
+            text = timestamp_iso_text(a, v.integer, 6, "Z");
+        json_add(a, values, field_physical_name(f), json_string(a, text));
+    }
+    *folder = buffer_text(&path);
+    return values;
+}

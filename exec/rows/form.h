@@ -1,0 +1,40 @@
+/* How a table's columns are stored: under which names, and which of them as partition values. */
+#pragma once
+
+#include "base/map.h"
+#include "catalog/delta/snapshot.h"
+#include "catalog/parquet/footer.h"
+#include "exec/expr/value.h"
+
+typedef struct {
+    const data_type *schema; /* has ids and physical names only if the table uses them */
+    bool reads_by_id;
+    list partitions; /* of partition_column, in the table's order of partitioning */
+    bool *is_partition;
+
+    /* With row tracking, the schema's columns and then a row's id and its commit version. */
+    const data_type *tracked;
+} table_form;
+
+typedef struct {
+    const field *field;
+    size_t index;
+} partition_column;
+
+MUST_CHECK const table_form *form_of(context *cx, const metadata *m);
+
+/* Finds fields among the children of one group of a file. */
+typedef struct {
+    const parquet_node *group;
+    map by_name, by_any_case, by_id;
+    bool reads_by_id;
+} stored_fields;
+
+stored_fields stored_fields_of(arena *a, const parquet_node *group, bool reads_by_id);
+const parquet_node *stored_field(const stored_fields *s, const field *f);
+
+/* Sets the cells of the partition columns from a file action. */
+MUST_CHECK bool partition_read(context *cx, const table_form *form, const json *action, value *row);
+/* The reverse; with the folder for such files, which ends in a slash unless it is empty. */
+MUST_CHECK const json *partition_write(context *cx, const table_form *form, const value *row,
+                                       const char **folder);

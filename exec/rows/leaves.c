@@ -1,0 +1,140 @@
+#include "exec/rows/leaves.h"
+
+#include "base/calendar.h"
+#include "catalog/delta/widening.h"
+#include "catalog/parquet/input.h"
+#include "exec/expr/cast.h"
+
+enum { JULIAN_DAY_OF_1970 = 2440588, INT32_DIGITS = 9, INT64_DIGITS = 18, UINT64_DIGITS = 20 };
+
+const data_type *leaf_type(arena *a, const parquet_node *leaf)
+{
+    static const type_kind plain[] = {
+        [PARQUET_BOOLEAN] = TYPE_BOOLEAN,   [PARQUET_INT32] = TYPE_INTEGER,
+        [PARQUET_INT64] = TYPE_LONG,        [PARQUET_INT96] = TYPE_TIMESTAMP,
+        [PARQUET_FLOAT] = TYPE_FLOAT,       [PARQUET_DOUBLE] = TYPE_DOUBLE,
+        [PARQUET_BYTE_ARRAY] = TYPE_BINARY, [PARQUET_FIXED_BYTES] = TYPE_BINARY};
+    bool is_short = leaf->type == PARQUET_INT32, is_long = leaf->type == PARQUET_INT64;
+    switch (leaf->meaning) {
+    case MEANS_DECIMAL:
+        return (is_short || is_long || leaf->type >= PARQUET_BYTE_ARRAY) && leaf->scale >= 0 &&
+                       leaf->scale <= leaf->precision && leaf->precision <= DECIMAL_DIGITS_LIMIT
+                   ? type_decimal(a, leaf->precision, leaf->scale)
+                   : type_of_kind(TYPE_UNKNOWN);
+    case MEANS_UNSIGNED:
+        return is_long ? type_decimal(a, UINT64_DIGITS, 0)
+                       : type_of_kind(is_short ? TYPE_LONG : TYPE_UNKNOWN);
+    case MEANS_DATE:
+        return type_of_kind(is_short ? TYPE_DATE : TYPE_UNKNOWN);
+    default:
+        return type_of_kind(leaf->meaning < MEANS_MILLIS ? plain[leaf->type]
+                            : is_long                    ? TYPE_TIMESTAMP
+                                                         : TYPE_UNKNOWN);
+    }
+}
+
+/* Where only the width differs, each value is checked as it is read. */
+bool leaf_suits(const data_type *stored, const data_type *wanted)
+{
+    if (stored->kind == TYPE_DECIMAL || type_is_integral(stored))
+        if (wanted->kind == TYPE_DECIMAL || type_is_integral(wanted))
+            return wanted->scale >= stored->scale;
+    return stored->kind == wanted->kind || widening_allows(stored, wanted) ||
+           (stored->kind == TYPE_BINARY && wanted->kind == TYPE_STRING) ||
+           (stored->kind == TYPE_TIMESTAMP && wanted->kind == TYPE_TIMESTAMP_NTZ);
+}
+
+/* Two's complement, the highest byte first. */
+static bool load_wide_decimal(bytes stored, int128 *decimal)
+{
+    *decimal = stored.length && (signed char)*stored.data < 0 ? -1 : 0;
+    for (size_t i = 0; i < stored.length; i++) {
+        TRY(!__builtin_mul_overflow(*decimal, 256, decimal));
+        *decimal += (unsigned char)stored.data[i];
+    }
+    return true;
+}
+
+/* Spark lets this wrap around, at both ends. */
+static bool load_int96(bytes stored, int64_t *micros)
+{
+    uint64_t nanos, day;
+    TRY(take_fixed(&stored, 8, &nanos) && take_fixed(&stored, 4, &day));
+    *micros = (int64_t)((uint64_t)((int64_t)(int32_t)day - JULIAN_DAY_OF_1970) * MICROS_PER_DAY +
+                        (uint64_t)((int64_t)nanos / 1000));
+    return true;
+}
+
+bool leaf_load(const parquet_node *leaf, parquet_value raw, value *out)
+{
+    *out = (value){.data = raw.data};
+    switch (leaf->meaning) {
+    case MEANS_DECIMAL:
+        out->decimal = raw.integer;
+        return leaf->type < PARQUET_BYTE_ARRAY || load_wide_decimal(raw.data, &out->decimal);
+    case MEANS_UNSIGNED:
+        if (leaf->type == PARQUET_INT32)
+            out->integer = (uint32_t)raw.integer;
+        else
+            out->decimal = (uint64_t)raw.integer;
+        return true;
+    case MEANS_MILLIS:
+        return !__builtin_mul_overflow(raw.integer, 1000, &out->integer);
+    case MEANS_NANOS:
+        out->integer = floor_divide(raw.integer, 1000);
+        return true;
+    default:
+        return leaf->type != PARQUET_INT96 || load_int96(raw.data, &out->integer);
+    }
+}
+
+static parquet_node *decimal_leaf(arena *a, const char *name, const data_type *type)
+{
+    parquet_node *leaf = layout_leaf(a, name,
+                                     type->precision <= INT32_DIGITS   ? PARQUET_INT32
+                                     : type->precision <= INT64_DIGITS ? PARQUET_INT64
+                                                                       : PARQUET_FIXED_BYTES,
+                                     MEANS_DECIMAL);
+    leaf->precision = type->precision;
+    leaf->scale = type->scale;
+    if (leaf->type == PARQUET_FIXED_BYTES)
+        for (leaf->width = 1; power_of_ten(type->precision) >> (8 * leaf->width - 1);)
+            leaf->width++;
+    return leaf;
+}
+
+parquet_node *leaf_for_type(arena *a, const char *name, const data_type *type)
+{
+    static const struct {
+        parquet_type type;
+        parquet_meaning meaning;
+    } leaves[] = {
+        [TYPE_BOOLEAN] = {PARQUET_BOOLEAN},
+        [TYPE_BYTE] = {PARQUET_INT32, MEANS_BYTE},
+        [TYPE_SHORT] = {PARQUET_INT32, MEANS_SHORT},
+        [TYPE_INTEGER] = {PARQUET_INT32},
+        [TYPE_LONG] = {PARQUET_INT64},
+        [TYPE_FLOAT] = {PARQUET_FLOAT},
+        [TYPE_DOUBLE] = {PARQUET_DOUBLE},
+        [TYPE_STRING] = {PARQUET_BYTE_ARRAY, MEANS_TEXT},
+        [TYPE_BINARY] = {PARQUET_BYTE_ARRAY},
+        [TYPE_DATE] = {PARQUET_INT32, MEANS_DATE},
+        [TYPE_TIMESTAMP] = {PARQUET_INT64, MEANS_MICROS},
+        [TYPE_TIMESTAMP_NTZ] = {PARQUET_INT64, MEANS_LOCAL_MICROS},
+    };
+    TRY(type->kind != TYPE_VOID && type->kind < COUNT_OF(leaves));
+    return type->kind == TYPE_DECIMAL
+               ? decimal_leaf(a, name, type)
+               : layout_leaf(a, name, leaves[type->kind].type, leaves[type->kind].meaning);
+}
+
+parquet_value leaf_store(const parquet_node *leaf, value v, char room[static sizeof(int128)])
+{
+    if (leaf->meaning != MEANS_DECIMAL)
+        return (parquet_value){.data = v.data};
+    if (leaf->type != PARQUET_FIXED_BYTES)
+        return (parquet_value){.integer = (int64_t)v.decimal};
+    for (size_t i = leaf->width; i > 0; i--, v.decimal >>= 8)
+        room[i - 1] = (char)v.decimal;
+    return (parquet_value){.data = {room, leaf->width}};
+}

@@ -1,0 +1,86 @@
+#include "exec/rows/obstacles.h"
+
+#include "base/text.h"
+#include "catalog/delta/schema.h"
+
+#define TIME_ZONE "spark.sql.session.timeZone"
+
+enum { TERM_SIZE_LIMIT = 1 << 20, STEP_LIMIT = 20000 };
+
+static bool is_collated(const field *f)
+{
+    bool found = json_get(f->metadata, "__COLLATIONS");
+    FOR_EACH (const field, inner, f->type->fields)
+        found |= is_collated(inner);
+    return found;
+}
+
+/* Strings are compared by their bytes here. */
+static void note_collation(plan *p, const term *operand)
+{
+    list path;
+    const object *table =
+        type_contains(operand->type, TYPE_STRING) ? term_origin(p->arena, operand, &path) : NULL;
+    for (; table && path.count; path.count--) {
+        const field *f = schema_find(p->arena, table->snapshot->metadata.schema, path).field;
+        if (f && is_collated(f))
+            plan_obstacle(p, operand->span, "computing with a string that has a collation");
+    }
+}
+
+static void note_meanings(plan *p, const term *t)
+{
+    const char *zone = map_get(&p->session->settings, TIME_ZONE);
+    if (zone && type_contains(t->type, TYPE_TIMESTAMP) &&
+        !name_among(zone, "UTC Etc/UTC GMT Z +00:00"))
+        plan_obstacle(p, t->span, "timestamps while " TIME_ZONE " is not UTC");
+    FOR_EACH (const term, input, t->inputs) {
+        if (t->kind != TERM_FIELD)
+            note_collation(p, input);
+        note_meanings(p, input);
+    }
+}
+
+void note_term_obstacles(plan *p, const term *t)
+{
+    if (!plan_touches_rows(p))
+        return;
+    const char *what = t->size > TERM_SIZE_LIMIT ? "an expression of over a million terms"
+                                                 : term_obstacle(p->arena, t);
+    if (what)
+        plan_obstacle(p, t->span, what);
+    else
+        note_meanings(p, t);
+}
+
+/* A view that is used twice runs twice, so the steps can be many more than the text suggests. */
+static void note_steps(plan *p, const relation *r, size_t *count)
+{
+    if (++*count > STEP_LIMIT)
+        plan_obstacle(p, r->span, "a query of over 20,000 steps");
+    if (!plan_touches_rows(p))
+        return;
+    if (r->kind == RELATION_OPAQUE)
+        plan_obstacle(p, r->span, r->name);
+    FOR_EACH (const relation, input, r->inputs)
+        note_steps(p, input, count);
+    FOR_EACH (const term, condition, r->conditions) {
+        note_term_obstacles(p, condition);
+        note_collation(p, condition);
+    }
+    FOR_EACH (const term, output, r->outputs)
+        note_term_obstacles(p, output);
+    FOR_EACH (const list, row, r->rows)
+        FOR_EACH (const term, cell, *row)
+            note_term_obstacles(p, cell);
+}
+
+void note_query_obstacles(plan *p, const relation *r)
+{
+    note_steps(p, r, &(size_t){0});
+}
+
+bool plan_touches_rows(const plan *p)
+{
+    return p->session->mode != MODE_CHECK && !p->obstacle.code;
+}

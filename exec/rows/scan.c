@@ -1,0 +1,153 @@
+#include "exec/rows/scan.h"
+
+#include "base/text.h"
+#include "catalog/delta/files.h"
+#include "catalog/delta/vector.h"
+#include "exec/rows/assemble.h"
+
+static bool choose_file(context *cx, const json *add, void *state)
+{
+    scan *s = state;
+    arena *a = s->plan->arena;
+    int64_t size = json_get_integer(add, "size", 0), rows = file_row_count(cx->arena, add);
+    s->stored_files++;
+    s->stored_bytes += size;
+    file_match match = filter_judge(cx, s->filter, add);
+    if (match == MATCHES_NONE)
+        return scan_progress(s, 0);
+    add = json_with(cx->arena, json_with(cx->arena, add, "stats", NULL), "stats_parsed", NULL);
+    int64_t deleted = json_get_integer(json_get(add, "deletionVector"), "cardinality", 0);
+    list_push(a, &s->files,
+              MAKE(a, scanned_file, text_copy(a, json_print(cx->arena, add)), size,
+                   json_get_integer(add, "modificationTime", 0),
+                   deleted >= 0 && rows >= deleted ? rows - deleted : -1, s->files.count,
+                   match == MATCHES_ALL));
+    s->chosen_bytes += size;
+    return scan_progress(s, 0);
+}
+
+/* The log is read newest first. */
+static int oldest_first(const void *left, const void *right)
+{
+    const scanned_file *l = *(void *const *)left, *r = *(void *const *)right;
+    if (l->modified_millis != r->modified_millis)
+        return l->modified_millis < r->modified_millis ? -1 : 1;
+    return l->sequence > r->sequence ? -1 : 1;
+}
+
+scan *scan_open(plan *p, const snapshot *of, list conditions)
+{
+    scan *s = MAKE(p->arena, scan, p, of);
+    if (of->version == NO_VERSION)
+        return s;
+    TRY(s->form = form_of(p->cx, &of->metadata));
+    s->filter = filter_new(p->cx, s->form, conditions, p->now_micros);
+    TRY(files_each(p->cx, of, choose_file, s));
+    list_sort(&s->files, oldest_first);
+    return s;
+}
+
+const json *scanned_action(arena *a, const scanned_file *file)
+{
+    return json_parse_text(a, file->add);
+}
+
+bool scan_progress(const scan *s, int64_t more)
+{
+    return plan_progress(s->plan, s->passed_bytes + more, s->chosen_bytes);
+}
+
+struct file_reader {
+    scan *scan;
+    context cx;
+    arena *batch;
+    const json *add;
+    const parquet_file *file;
+    const need *needed;
+    assembler *rows;
+    value *partition;
+    const deletion_vector *deleted;
+    int64_t position;
+};
+
+const parquet_file *open_data_file(context *cx, const snapshot *s, const json *add)
+{
+    const char *location = file_location(cx->arena, s, add);
+    const parquet_file *file = parquet_open(cx, s->storage, location);
+    if (file || !failed_with(cx, STORE_MISSING))
+        return file;
+    return NULL_AFTER(fail(cx, "FAILED_READ_FILE.FILE_NOT_EXIST",
+                           "version %lld of the table needs the file %s, which is gone",
+                           (long long)s->version, location) ||
+                      hint(cx, "VACUUM deletes the files of old versions."));
+}
+
+file_reader *file_open(scan *s, const scanned_file *file, const need *needed, bool tracks)
+{
+    context cx = context_scratch(s->plan->cx);
+    arena *a = cx.arena;
+    const data_type *type = tracks && s->form->tracked ? s->form->tracked : s->form->schema;
+    file_reader *r = MAKE(a, file_reader, s, cx, arena_child(a), scanned_action(a, file),
+                          .needed = needed, .partition = NEW_ARRAY(a, value, type->fields.count));
+    need *in_file = MAKE(a, need, .fields = NEW_ARRAY(a, need *, type->fields.count));
+    for (size_t i = 0; i < type->fields.count; i++)
+        in_file->fields[i] = s->form->is_partition[i] ? NULL : (need *)need_at(needed, i);
+    TRY(partition_read(&cx, s->form, r->add, r->partition));
+    TRY(!json_get(r->add, "deletionVector") ||
+        (r->deleted = vector_load(&cx, s->snapshot, r->add)));
+    TRY(r->file = open_data_file(&cx, s->snapshot, r->add));
+    TRY(r->rows = assembler_open(&cx, r->file, type, in_file, s->form->reads_by_id));
+    return r;
+}
+
+/* A row that has no id in the file has the one that follows from its position. */
+static bool complete_tracking(file_reader *r, batch *b, size_t first)
+{
+    int64_t base = json_get_integer(r->add, "baseRowId", -1),
+            version = json_get_integer(r->add, "defaultRowCommitVersion", -1);
+    TRY((base >= 0 && base < INT64_MAX / 2 && version >= 0) ||
+        fail(&r->cx, "DELTA_LOG_DAMAGED",
+             "the table tracks rows, but the log has no row ids for %s", r->file->location));
+    value *ids = (value *)b->columns[first], *versions = (value *)b->columns[first + 1];
+    for (size_t i = 0; i < b->count; i++) {
+        ids[i] = ids[i].is_null ? (value){.integer = base + r->position + (int64_t)i} : ids[i];
+        versions[i] = versions[i].is_null ? (value){.integer = version} : versions[i];
+    }
+    return true;
+}
+
+static void drop_deleted(const file_reader *r, batch *b)
+{
+    uint16_t kept[BATCH_ROWS];
+    size_t count = 0;
+    for (uint16_t i = 0; i < b->count; i++)
+        if (!vector_deletes(r->deleted, r->position + i))
+            kept[count++] = i;
+    batch_keep(r->batch, b, kept, count);
+}
+
+bool file_next(file_reader *r, batch *out)
+{
+    const table_form *form = r->scan->form;
+    size_t width = form->schema->fields.count, stored;
+    do {
+        arena_reset(r->batch);
+        TRY(scan_progress(r->scan, *r->file->bytes_read) && assembler_next(r->rows, r->batch, out));
+        TRY(out->width == width || complete_tracking(r, out, width));
+        stored = out->count;
+        if (r->deleted)
+            drop_deleted(r, out);
+        r->position += (int64_t)stored;
+    } while (stored && !out->count);
+    FOR_EACH (const partition_column, column, form->partitions)
+        if (need_at(r->needed, column->index))
+            batch_fill(r->batch, out, column->index, r->partition[column->index]);
+    return true;
+}
+
+void file_close(file_reader *r)
+{
+    r->scan->files_read++;
+    r->scan->bytes_read += *r->file->bytes_read;
+    arena_free(r->cx.arena);
+}

@@ -1,0 +1,42 @@
+/* A table's rows: its files that a filter leaves, as the log says to understand them. */
+#pragma once
+
+#include "exec/core/plan.h"
+#include "exec/query/needs.h"
+#include "exec/rows/batch.h"
+#include "exec/rows/pushdown.h"
+
+typedef struct {
+    plan *plan;
+    const snapshot *snapshot;
+    const table_form *form;
+    const file_filter *filter;
+    list files; /* of scanned_file, oldest first */
+
+    int64_t stored_files, stored_bytes, chosen_bytes, passed_bytes;
+    int64_t files_read, bytes_read;
+} scan;
+
+typedef struct {
+    const char *add; /* the action without its statistics, as text, which takes less memory */
+    int64_t size, modified_millis, live_rows; /* the last is -1 if it is not known */
+    size_t sequence;
+    bool matches_wholly;
+} scanned_file;
+
+/* `conditions` are about the table's own columns. They choose files, not rows. */
+MUST_CHECK scan *scan_open(plan *p, const snapshot *s, list conditions);
+const json *scanned_action(arena *a, const scanned_file *file);
+/* Tells the host that `more` bytes beyond `passed_bytes` are done. Fails if it cancels. */
+MUST_CHECK bool scan_progress(const scan *s, int64_t more);
+
+typedef struct file_reader file_reader;
+
+/* With `tracks`, the batches have the form's tracked columns, if it has them. */
+MUST_CHECK file_reader *file_open(scan *s, const scanned_file *file, const need *needed,
+                                  bool tracks);
+MUST_CHECK bool file_next(file_reader *r, batch *out);
+void file_close(file_reader *r);
+
+/* Opens a data file, and explains one that is gone. */
+MUST_CHECK const parquet_file *open_data_file(context *cx, const snapshot *s, const json *add);

@@ -1,0 +1,20 @@
+/* From values of a table's types to the leaves of a Parquet file. */
+#pragma once
+
+#include "catalog/parquet/writer.h"
+#include "exec/expr/value.h"
+
+/* Where a field goes in a file. */
+typedef struct placement {
+    const field *field;
+    const data_type *type; /* a variant is a struct here */
+    size_t index;          /* among the fields of what holds it */
+    parquet_node *node;
+    list parts;
+    bool has_statistics;
+} placement;
+
+/* The columns of `schema`, but for those that `left_out` marks. */
+MUST_CHECK const parquet_layout *place_columns(context *cx, const data_type *schema,
+                                               const bool *left_out, list *columns);
+void shred_row(parquet_writer *w, list columns, const value *row);

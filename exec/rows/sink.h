@@ -1,0 +1,26 @@
+/* Rows into new files of a commit, a file for each partition, in bounded memory. */
+#pragma once
+
+#include "exec/core/plan.h"
+#include "exec/rows/form.h"
+
+#define CHANGE_DATA_FOLDER "_change_data"
+
+/* A row has the columns of the commit's metadata, and after those: */
+typedef enum {
+    SINK_NEW,        /* nothing */
+    SINK_CHANGED,    /* the tracked columns, if the table has them */
+    SINK_REARRANGED, /* the same; to readers of changes, these rows are no news */
+    SINK_FEED,       /* the type of its change */
+} sink_kind;
+
+typedef struct sink sink;
+
+MUST_CHECK sink *sink_open(plan *p, commit *c, sink_kind kind);
+MUST_CHECK bool sink_put(sink *s, const value *row);
+MUST_CHECK bool sink_close(sink *s);
+/* Whether a row of that row's partition has been put. */
+bool sink_has_partition(sink *s, const value *row);
+
+/* A new file's path below the table, or beside it in a dry run. `folder` ends in a slash. */
+const char *new_file_path(context *cx, session *s, const char *folder, const char *kind);
