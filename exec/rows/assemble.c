@@ -81,7 +81,7 @@ static bool plan_fields(assembler *s, branch *b, const data_type *type, const ne
     stored_fields stored = stored_fields_of(s->cx.arena, b->node, s->reads_by_id);
     const parquet_node *probe = NULL;
     FOR_EACH (const field, f, type->fields) {
-        const parquet_node *child = f->type->kind == TYPE_VOID ? NULL : stored_field(&stored, f);
+        const parquet_node *child = f->type->kind == TYPE_VOID ? NULL : stored_node(&stored, f);
         probe = probe ? probe : child;
         if (child && need_at(n, f_index))
             TRY(b->parts[f_index] = plan_branch(s, f, child, need_at(n, f_index), false));

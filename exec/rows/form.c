@@ -57,7 +57,7 @@ stored_fields stored_fields_of(arena *a, const parquet_node *group, bool reads_b
     return s;
 }
 
-const parquet_node *stored_field(const stored_fields *s, const field *f)
+const parquet_node *stored_node(const stored_fields *s, const field *f)
 {
     if (s->reads_by_id && f->has_id)
         return map_get(&s->by_id, text_from_integer(s->by_id.arena, f->id));

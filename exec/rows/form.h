@@ -31,7 +31,7 @@ typedef struct {
 } stored_fields;
 
 stored_fields stored_fields_of(arena *a, const parquet_node *group, bool reads_by_id);
-const parquet_node *stored_field(const stored_fields *s, const field *f);
+const parquet_node *stored_node(const stored_fields *s, const field *f);
 
 /* Sets the cells of the partition columns from a file action. */
 MUST_CHECK bool partition_read(context *cx, const table_form *form, const json *action, value *row);
