@@ -1,6 +1,7 @@
 /* The warehouse as DDL. */
 #include "base/path.h"
 #include "base/text.h"
+#include "catalog/delta/clustering.h"
 #include "exec/api/handle.h"
 #include "exec/query/resolver.h"
 #include "exec/schema/ddl.h"
@@ -83,7 +84,14 @@ static void dump_table(dump *d, const catalog_entry *entry)
         return;
     }
     table.snapshot = without_unknown_properties(d, table.snapshot);
-    write_definition(&d->out, entry, table_ddl(a, &table, true));
+    const char *ddl = table_ddl(a, &table, true);
+    /* The feature cannot be asked for by name, and it outlasts the clustering. */
+    if (table.snapshot->protocol.features & FEATURE(CLUSTERING) &&
+        !clustering_columns(a, table.snapshot).count &&
+        !json_get(entry->details, DETAIL_AUTOMATIC_CLUSTERING) &&
+        !table.snapshot->metadata.partition_columns.count)
+        ddl = CONCAT(a, ddl, "\nCLUSTER BY AUTO;\nALTER TABLE ", label, " CLUSTER BY NONE");
+    write_definition(&d->out, entry, ddl);
     list keys = keys_of(a, entry, table.snapshot->metadata.schema);
     FOR_EACH (const table_key, key, keys)
         if (key->references)

@@ -1,6 +1,7 @@
 #include "exec/check/check.h"
 
 #include "base/text.h"
+#include "exec/check/doubts.h"
 #include "exec/check/order.h"
 #include "exec/check/statement.h"
 
@@ -44,7 +45,9 @@ static bool check_file(check_run *run, const char *path, bool reported, statemen
             continue;
         }
         c->report.unchecked += counts;
-        findings_add(&c->findings, place_here(c, text.span), DELTADDL_SEVERITY_NOTE, "SKIPPED_CELL",
+        place cell = place_here(c, text.span);
+        doubt_cell(c, text.language, (span){text.span.start, pieces.offset}, cell);
+        findings_add(&c->findings, cell, DELTADDL_SEVERITY_NOTE, "SKIPPED_CELL",
                      CONCAT(c->cx->arena, "not checked: a %", text.language, " cell"), NULL);
     }
 }

@@ -14,6 +14,7 @@ enum { PROMISED = 1, RETIRED = 2 };
 typedef struct {
     map names[2]; /* places, by the names that were meant to come, and to go */
     const place *anything, *created;
+    map cell_words; /* places, by the words of cells that are not SQL; only for ANY_TABLE */
 } doubt;
 
 typedef struct {
@@ -56,7 +57,8 @@ static doubt *doubt_for(checker *c, const char *label)
     doubt *d = map_get(&c->doubts, label);
     if (!d)
         map_put(&c->doubts, text_copy(c->arena, label),
-                d = MAKE(c->arena, doubt, {{c->arena, true}, {c->arena, true}}));
+                d = MAKE(c->arena, doubt, {{c->arena, true}, {c->arena, true}},
+                         .cell_words = {c->arena, true}));
     return d;
 }
 
@@ -176,6 +178,28 @@ void doubt_statement(checker *c, const piece *text, const ast_statement *stateme
         doubt_alteration(&d, statement);
 }
 
+void doubt_cell(checker *c, const char *language, span code, place where)
+{
+    if (!name_among(language, "python r scala"))
+        return;
+    doubt *any = doubt_for(c, ANY_TABLE);
+    const place *kept = CLONE(c->arena, &where);
+    const char *text = c->script->text;
+    for (uint32_t start = code.start, end = start; end < code.end; start = ++end) {
+        while (is_word_char(text[end]))
+            end++;
+        if (end > start)
+            map_put(&any->cell_words, span_text(c->arena, text, (span){start, end}), kept);
+    }
+}
+
+/* Code that names a table may do anything to it. */
+static const place *cell_naming(checker *c, const catalog_entry *entry)
+{
+    const doubt *any = map_get(&c->doubts, ANY_TABLE);
+    return any && entry->name.count ? map_get(&any->cell_words, list_last(entry->name)) : NULL;
+}
+
 const place *doubt_redefining(checker *c, const char *label)
 {
     const doubt *own = map_get(&c->doubts, label);
@@ -186,7 +210,7 @@ bool doubt_created(checker *c, const catalog_entry *missing)
 {
     const doubt *own = map_get(&c->doubts, entry_label(c->cx->arena, missing)),
                 *any = map_get(&c->doubts, ANY_TABLE);
-    return (own && own->created) ||
+    return (own && own->created) || cell_naming(c, missing) ||
            (any && missing->name.count && map_get(&any->names[0], list_last(missing->name)));
 }
 
@@ -220,6 +244,8 @@ const place *doubt_explaining(checker *c, const plan *p)
     subject = text_after(subject, "delta.") ? last_word(subject) : subject;
     const place *found =
         explains(a, map_get(&c->doubts, ANY_TABLE), follow_ons[row].direction, subject);
+    FOR_EACH (const object, o, p->objects)
+        found = found ? found : cell_naming(c, o->entry);
     FOR_EACH (const object, o, p->objects)
         found = found ? found
                       : explains(a, map_get(&c->doubts, entry_label(a, o->entry)),

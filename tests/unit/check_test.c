@@ -159,6 +159,27 @@ TEST(a_notebook_is_checked_cell_by_cell)
     ck_assert_uint_eq(r->unchecked, 1);
 }
 
+TEST(a_cell_of_code_may_have_written_the_tables_that_it_names)
+{
+    const char *notebook =
+        "-- Databricks notebook source\n"
+        "DROP TABLE IF EXISTS t; CREATE TABLE u (a INT); CREATE TABLE v (a INT)\n"
+        "-- COMMAND ----------\n-- MAGIC %python\n"
+        "-- MAGIC save(frame, 't'); save(frame, 'default.u')\n-- COMMAND ----------\n"
+        "SELECT b FROM t; SELECT b FROM u;\nSELECT b FROM v";
+    ck_assert_str_eq(errors_of(check_history(notebook, ANY)), "V1:8 " UNRESOLVED);
+}
+
+TEST(a_dump_keeps_the_protocol_of_a_table_that_is_no_longer_clustered)
+{
+    const char *dumped;
+    start_warehouse("CREATE TABLE t (a INT) CLUSTER BY (a); ALTER TABLE t CLUSTER BY NONE");
+    const char *protocol = single_quoted(newest_action("t", "protocol"));
+    ck_assert_int_eq(deltaddl_dump(db, &dumped), DELTADDL_OK);
+    start_warehouse(dumped);
+    ck_assert_str_eq(single_quoted(newest_action("t", "protocol")), protocol);
+}
+
 TEST(a_placeholder_without_a_value_is_named)
 {
     const char *folder = history_of("CREATE TABLE ${schema}.t (a INT);\nSELECT b FROM ${schema}.t");
