@@ -40,6 +40,11 @@ DELIBERATE = [
         ours=r"^NOT_EXECUTABLE_HERE",
     ),
     Rule(
+        "Spark takes the keyword at which a query is cut short for an alias",
+        statement=r" SELECT ",
+        ours=r"^PARSE_SYNTAX_ERROR.*what follows \w+ is incomplete",
+    ),
+    Rule(
         "Spark drops a column that the table is clustered by",
         statement=r"DROP COLUMN|REPLACE COLUMNS",
         spark=OK,

@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -26,9 +26,6 @@ class Oracle:
         if not file.exists():
             save(file, recorder.record(self.spark(), script))
         return load(file)
-
-    def recordings(self) -> Iterator[list[Step]]:
-        return map(load, sorted(self.folder.glob("*.json.gz"), key=os.path.getmtime))
 
 
 def save(file: Path, steps: list[Step]) -> None:
