@@ -55,16 +55,21 @@ static bool read_dictionary(parquet_column *c, const thrift *header, bytes page,
 {
     arena *a = c->cx.arena;
     int64_t count = thrift_integer(header, HEADER_VALUE_COUNT, -1);
-    page.data = arena_copy(a, page.data, page.length);
-    TRY(decompress(&c->cx, c->file, &c->decompressor, &page, size));
+    /* Numbers are copied out of the page, but other values point into it. */
+    bool keeps_page = c->leaf->type == PARQUET_INT96 || c->leaf->type >= PARQUET_BYTE_ARRAY;
+    context holder = keeps_page ? c->cx : context_scratch(&c->cx);
+    if (keeps_page && c->decompressor.codec == CODEC_NONE)
+        page.data = arena_copy(a, page.data, page.length);
+    TRY(decompress(&holder, c->file, &c->decompressor, &page, size));
     value_decoder plain;
     if (c->dictionary.values || count < 0 || (size_t)count > page.length + 2 ||
         !values_start(&plain, a, c->leaf, ENCODING_PLAIN, page, c->dictionary))
         return damaged(c, "a dictionary is malformed");
     parquet_value *values = NEW_ARRAY(a, parquet_value, (size_t)count);
-    for (int64_t i = 0; i < count; i++)
-        TRY(plain.next(&plain, &values[i]) || damaged(c, "a dictionary is cut short"));
+    TRY(values_take(&plain, values, (size_t)count) || damaged(c, "a dictionary is cut short"));
     c->dictionary = (parquet_dictionary){values, (size_t)count};
+    if (!keeps_page)
+        arena_free(holder.arena);
     return true;
 }
 
@@ -188,9 +193,8 @@ bool column_take_run(parquet_column *c, int64_t most, parquet_value *values, int
     if (!c->values.next && !values_start(&c->values, c->page_cx.arena, c->leaf, c->encoding,
                                          c->encoded_values, c->dictionary))
         return damaged(c, "a page's encoding is malformed or unknown");
-    for (int64_t i = 0; i < *count; i++)
-        TRY(c->values.next(&c->values, &values[i]) || damaged(c, "a page has too few values"));
-    return true;
+    return values_take(&c->values, values, (size_t)*count) ||
+           damaged(c, "a page has too few values");
 }
 
 bool column_skip_null_rows(parquet_column *c, int64_t most, int64_t *skipped)

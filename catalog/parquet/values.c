@@ -177,6 +177,51 @@ bool values_start(value_decoder *d, arena *a, const parquet_node *leaf, int64_t 
     }
 }
 
+/* Packed indexes are looked up where they lie, not one run of one at a time. */
+static bool take_from_dictionary(value_decoder *d, parquet_value *values, size_t count)
+{
+    const parquet_dictionary dictionary = d->dictionary;
+    for (const parquet_value *end = values + count; values < end;) {
+        TRY(next_from_dictionary(d, values++));
+        run_decoder runs = d->runs;
+        for (; runs.packed_next < runs.packed_count && values < end; runs.packed_next++) {
+            uint64_t index = bits_at(runs.packed, runs.packed_next * runs.width, runs.width);
+            TRY(index < dictionary.count);
+            *values++ = dictionary.values[index];
+        }
+        d->runs.packed_next = runs.packed_next;
+    }
+    return true;
+}
+
+static bool take_plain_words(value_decoder *d, parquet_value *values, size_t count)
+{
+    uint64_t bits = 0;
+    TRY(count <= d->input.length / d->leaf->width);
+    bytes input = d->input;
+    if (d->leaf->type == PARQUET_INT32)
+        for (size_t i = 0; i < count && take_fixed(&input, 4, &bits); i++)
+            values[i].integer = (int32_t)bits;
+    else
+        for (size_t i = 0; i < count && take_fixed(&input, 8, &bits); i++)
+            values[i].integer = (int64_t)bits;
+    d->input = input;
+    return true;
+}
+
+bool values_take(value_decoder *d, parquet_value *values, size_t count)
+{
+    parquet_type type = d->leaf->type;
+    if (d->next == next_from_dictionary)
+        return take_from_dictionary(d, values, count);
+    if (d->next == next_plain &&
+        (type == PARQUET_INT32 || type == PARQUET_INT64 || type == PARQUET_DOUBLE))
+        return take_plain_words(d, values, count);
+    for (size_t i = 0; i < count; i++)
+        TRY(d->next(d, &values[i]));
+    return true;
+}
+
 void value_put_bare(buffer *out, const parquet_node *leaf, parquet_value value)
 {
     uint32_t bits;

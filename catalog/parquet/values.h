@@ -40,6 +40,7 @@ typedef struct value_decoder {
 /* False if the encoding is unknown or does not suit the leaf, or its header is malformed. */
 MUST_CHECK bool values_start(value_decoder *d, arena *a, const parquet_node *leaf, int64_t encoding,
                              bytes input, parquet_dictionary dictionary);
+MUST_CHECK bool values_take(value_decoder *d, parquet_value *values, size_t count);
 
 /* Appends the value in the plain encoding, but with no length before it. A boolean takes a byte. */
 void value_put_bare(buffer *out, const parquet_node *leaf, parquet_value value);

@@ -34,6 +34,7 @@ struct assembler {
     parquet_column **columns;
     size_t next_group, batch_rows, items;
     int64_t rows_left;
+    parquet_value *run;
 };
 
 static const need whole = {.whole = true};
@@ -156,6 +157,7 @@ assembler *assembler_open(context *cx, const parquet_file *file, const data_type
         parquet_damaged(cx, file, "the table maps columns by id, and the file has no ids"));
     TRY(plan_fields(s, root, schema, needed));
     s->columns = NEW_ARRAY(a, parquet_column *, s->leaves.count);
+    s->run = NEW_ARRAY(a, parquet_value, BATCH_ROWS);
     return s;
 }
 
@@ -243,14 +245,19 @@ static bool read_branch(assembler *s, const branch *b, value *out)
 static bool read_flat(assembler *s, const branch *b, value *out, int64_t count)
 {
     parquet_column *column = s->columns[b->first_leaf];
-    parquet_value *raw = NEW_ARRAY(s->out.arena, parquet_value, (size_t)count);
-    for (int64_t run; count > 0; count -= run) {
+    parquet_value *raw = s->run;
+    for (int64_t run; count > 0; count -= run, out += run) {
         TRY(column_take_run(column, count, raw, &run));
-        for (int64_t i = 0; i < run; i++, out++)
-            if (column->definition < b->present_level)
-                *out = NULL_VALUE;
-            else
-                TRY(convert(s, b, raw[i], out));
+        if (column->definition < b->present_level)
+            for (int64_t i = 0; i < run; i++)
+                out[i] = NULL_VALUE;
+        else if (b->is_verbatim &&
+                 (b->node->type < PARQUET_BYTE_ARRAY || column_values_last(column)))
+            for (int64_t i = 0; i < run; i++)
+                out[i] = (value){.data = raw[i].data};
+        else
+            for (int64_t i = 0; i < run; i++)
+                TRY(convert(s, b, raw[i], &out[i]));
     }
     return true;
 }

@@ -1,4 +1,5 @@
 #include "exec/rows/batch.h"
+#include "exec/expr/function.h"
 
 batch batch_new(arena *a, size_t width, size_t count)
 {
@@ -48,4 +49,50 @@ batch batch_of_rows(arena *a, list rows, size_t width, size_t *next)
     }
     *next += b.count;
     return b;
+}
+
+/* A call on two columns or constants need not walk its tree for each row. */
+static bool call_on_columns(term_row *row, const term *t, size_t count, value *out)
+{
+    const value *inputs[2];
+    size_t strides[2];
+    value arguments[2], constants[2];
+    for (size_t i = 0; i < 2; i++) {
+        const term *input = term_input(t, i);
+        strides[i] = input->kind == TERM_COLUMN;
+        inputs[i] = input->kind == TERM_COLUMN ? row->columns[input->index] : &constants[i];
+        TRY(input->kind == TERM_COLUMN || term_evaluate(row, input, &constants[i]));
+    }
+    invocation call = {row->cx, row, t, arguments, 2};
+    for (; row->index < count; row->index++) {
+        for (size_t i = 0; i < 2; i++)
+            arguments[i] = inputs[i][row->index * strides[i]];
+        call.result = &out[row->index];
+        *call.result = (value){.is_null = arguments[0].is_null || arguments[1].is_null};
+        TRY(call.result->is_null || t->function->evaluate(&call) || blame(row->cx, t->span));
+    }
+    return true;
+}
+
+static bool is_at_hand(const term *t)
+{
+    return t->kind == TERM_COLUMN || term_is_constant(t);
+}
+
+bool batch_evaluate(const term_row *rows, const term *t, size_t count, const value **column)
+{
+    if (t->kind == TERM_COLUMN) {
+        *column = rows->columns[t->index];
+        return true;
+    }
+    term_row row = *rows;
+    value *out = arena_alloc(row.cx->arena, count * sizeof(value));
+    *column = out;
+    if (t->kind == TERM_CALL && t->inputs.count == 2 &&
+        !(t->function->traits & (LAZY | TAKES_NULL)) && is_at_hand(term_input(t, 0)) &&
+        is_at_hand(term_input(t, 1)))
+        return call_on_columns(&row, t, count, out);
+    for (; row.index < count; row.index++)
+        TRY(term_evaluate(&row, t, &out[row.index]));
+    return true;
 }

@@ -21,3 +21,7 @@ void batch_keep(arena *a, batch *b, const uint16_t *positions, size_t count);
 void batch_row(const batch *b, size_t index, value *cells);
 /* Some rows, from `*next` on, of a list in which each is an array of values. */
 batch batch_of_rows(arena *a, list rows, size_t width, size_t *next);
+
+/* `t` for the first `count` rows, at least one. The column may be one of those in `rows`. */
+MUST_CHECK bool batch_evaluate(const term_row *rows, const term *t, size_t count,
+                               const value **column);

@@ -111,31 +111,25 @@ static bool next_projected(cursor *c, batch *out)
     batch in;
     TRY(cursor_next(c->inputs.items[0], &in));
     *out = batch_new(c->cx.arena, c->relation->outputs.count, in.count);
-    FOR_EACH (const term, output, c->relation->outputs) {
-        if (!in.count || !need_at(c->relation->needed, output_index))
-            continue;
-        if (output->kind == TERM_COLUMN) {
-            out->columns[output_index] = in.columns[output->index];
-            continue;
-        }
-        value *column = batch_column(c->cx.arena, out, output_index);
-        for (term_row row = {&c->cx, in.columns, 0, c->plan->now_micros}; row.index < in.count;
-             row.index++)
-            TRY(term_evaluate(&row, output, &column[row.index]));
-    }
+    term_row rows = {&c->cx, in.columns, 0, c->plan->now_micros};
+    FOR_EACH (const term, output, c->relation->outputs)
+        if (in.count && need_at(c->relation->needed, output_index))
+            TRY(batch_evaluate(&rows, output, in.count, &out->columns[output_index]));
     return true;
 }
 
 static bool keep_matching(cursor *c, const term *condition, batch *b)
 {
+    if (!b->count)
+        return true;
     uint16_t kept[BATCH_ROWS];
     size_t count = 0;
-    value truth;
-    for (term_row row = {&c->cx, b->columns, 0, c->plan->now_micros}; row.index < b->count;
-         row.index++) {
-        TRY(term_evaluate(&row, condition, &truth));
-        kept[count] = (uint16_t)row.index;
-        count += value_is_true(truth);
+    const value *truths;
+    TRY(batch_evaluate(&(term_row){&c->cx, b->columns, 0, c->plan->now_micros}, condition, b->count,
+                       &truths));
+    for (uint16_t i = 0; i < b->count; i++) {
+        kept[count] = i;
+        count += value_is_true(truths[i]);
     }
     batch_keep(c->cx.arena, b, kept, count);
     return true;
@@ -147,7 +141,8 @@ static bool next_filtered(cursor *c, batch *out)
         arena_reset(c->cx.arena);
         TRY(cursor_next(c->inputs.items[0], out));
         more = out->count;
-        FOR_EACH (const term, condition, c->relation->conditions)
+        list conjuncts = conditions_below(c->cx.arena, c->relation, (list){0});
+        FOR_EACH (const term, condition, conjuncts)
             TRY(keep_matching(c, condition, out));
     }
     return true;

@@ -7,7 +7,7 @@
 #include "exec/rows/statistics.h"
 
 enum {
-    MEMORY_LIMIT = 64 << 20,
+    MEMORY_LIMIT = 40 << 20,
     SMALLEST_ROW_GROUP = MEMORY_LIMIT / 16,
     FILE_SIZE = 128 << 20,
     DRY_RUN_FILE_SIZE = 1 << 20,
