@@ -22,6 +22,7 @@ suites = files(
   'race_test.c',
   'repl_test.c',
   'round_trip_test.c',
+  'rows_test.c',
   'rule_test.c',
   'schema_json_test.c',
   'script_test.c',

@@ -1,0 +1,4 @@
+-- $ deltaddl examples/drop_with_rows.sql examples/nested_drops.sql examples/name_with_space.sql
+-- $ deltaddl examples/schema_evolution.sql
+-- $ deltaddl --format csv examples/pruning.sql | grep -v 'Bytes read'
+-- $ deltaddl examples/*.sql >/dev/null
