@@ -26,7 +26,7 @@ static void track_blocks(block_tracker *b, const source *s, token t, size_t posi
     const char *text = s->text;
     token previous = b->previous;
     b->previous = t;
-    if (position == 0)
+    if (position == 0 || (position == 1 && previous.kind == TOKEN_PLACEHOLDER))
         b->may_open = token_is_word(text, t, "BEGIN") || text[t.span.end] == ':';
     else if (position <= 3 && token_is_word(text, t, "PROCEDURE") &&
              is_one_of(text, previous, creating))

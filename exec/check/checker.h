@@ -9,7 +9,7 @@ typedef enum { COLUMN_ADDED, COLUMN_DROPPED, COLUMN_RENAMED, COLUMN_RETYPED } ch
 typedef struct {
     change_kind kind;
     list path, new_path; /* the second only for a rename */
-    const data_type *from, *to;
+    const data_type *to; /* only for a change of type */
     place place;
     bool in_new_table; /* the same file had created it, so it had neither rows nor readers */
     bool rewritten;    /* a later statement has written to the rows that there were */

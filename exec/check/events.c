@@ -33,7 +33,6 @@ static column_event *record(const comparison *k, change_kind kind, list holder, 
     checker *c = k->checker;
     list path = list_plus(c->cx->arena, holder, f->name);
     column_event *event = MAKE(c->arena, column_event, kind, texts_keep(c->arena, path),
-                               .from = type_keep(c->arena, f->type),
                                .place = place_here(c, span_naming(k->review->statement, path)),
                                .in_new_table = !k->review->has_users);
     list_push(c->cx->arena, &k->review->events, event);

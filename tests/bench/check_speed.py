@@ -7,6 +7,7 @@ import json
 import os
 import platform
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -21,8 +22,8 @@ import sqlglot
 TABLES = 2_000
 STATEMENTS_PER_TABLE = 5
 STATEMENTS_PER_FILE = 100
-COMMAND_RUNS = 15
-SQLGLOT_RUNS = 3
+ROUNDS = 7
+CHECKS_PER_ROUND = 9
 
 LEAST_SPEEDUP = 50
 MOST_MEGABYTES = 100
@@ -41,9 +42,9 @@ class Timing:
         return f"{self.wall * 1000:8.1f} ms wall {self.cpu * 1000:8.1f} ms CPU"
 
 
-def fastest(timings: list[Timing]) -> Timing:
-    """Other work on the machine can only add time."""
-    return Timing(min(t.wall for t in timings), min(t.cpu for t in timings))
+def median(timings: list[Timing]) -> Timing:
+    """The fastest run would flatter the shorter program, which more often finds a quiet moment."""
+    return Timing(statistics.median(t.wall for t in timings), statistics.median(t.cpu for t in timings))
 
 
 def statements(tables: int) -> Iterator[str]:
@@ -122,32 +123,38 @@ def time_sqlglot(folder: Path) -> Timing:
     return timing
 
 
-def measure_check(folder: Path, tables: int, runs: int) -> Timing:
-    write_history(folder, tables)
+def time_verified(folder: Path, tables: int, runs: int) -> Timing:
     report = folder.with_suffix(".jsonl")
-    timing = fastest([time_check(folder, report) for _ in range(runs)])
+    timings = [time_check(folder, report) for _ in range(runs)]
     verify(report, tables)
-    return timing
+    return median(timings)
 
 
 def main() -> int:
+    checks, tenfolds, parses = [], [], []
     with tempfile.TemporaryDirectory() as scratch:
         usual, tenfold = Path(scratch, "usual"), Path(scratch, "tenfold")
-        check = measure_check(usual, TABLES, COMMAND_RUNS)
-        check_tenfold = measure_check(tenfold, TABLES * 10, COMMAND_RUNS // 3)
-        parse = fastest([time_sqlglot(usual) for _ in range(SQLGLOT_RUNS)])
+        write_history(usual, TABLES)
+        write_history(tenfold, TABLES * 10)
+        # They take turns, so that a change in the machine's load reaches all three.
+        for _ in range(ROUNDS):
+            checks.append(time_verified(usual, TABLES, CHECKS_PER_ROUND))
+            tenfolds.append(time_verified(tenfold, TABLES * 10, 1))
+            parses.append(time_sqlglot(usual))
         megabytes = peak_megabytes(usual)
 
+    check, check_tenfold, parse = median(checks), median(tenfolds), median(parses)
     speedup, growth = parse.cpu / check.cpu, check_tenfold.cpu / check.cpu
-    print(f"{TABLES * STATEMENTS_PER_TABLE} statements over {TABLES} tables;", end=" ")
-    print(f"{os.cpu_count()} cores, {platform.machine()}, sqlglot {metadata.version('sqlglot')}")
+    print(f"{TABLES * STATEMENTS_PER_TABLE} statements over {TABLES} tables")
+    print(f"{os.cpu_count()} cores, {platform.machine()}, sqlglot {sqlglot.__version__}")
     print(f"sqlglot parses    {parse}")
     print(f"deltaddl checks   {check}")
     print(f"ten times as much {check_tenfold}")
-    print(f"speedup: {parse.wall / check.wall:.0f} wall, {speedup:.0f} CPU (at least {LEAST_SPEEDUP})")
-    print(f"growth: {check_tenfold.wall / check.wall:.1f} wall, {growth:.1f} CPU (about 10)")
+    print(f"speedup in CPU time: {speedup:.0f} (at least {LEAST_SPEEDUP})")
+    print(f"growth in CPU time: {growth:.1f} (under {MOST_GROWTH})")
     print(f"peak memory: {megabytes:.0f} MB (under {MOST_MEGABYTES})")
-    return 0 if speedup >= LEAST_SPEEDUP and megabytes < MOST_MEGABYTES and growth < MOST_GROWTH else 1
+    met = speedup >= LEAST_SPEEDUP and megabytes < MOST_MEGABYTES and growth < MOST_GROWTH
+    return 0 if met else 1
 
 
 if __name__ == "__main__":
