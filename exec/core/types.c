@@ -96,7 +96,7 @@ static const data_type *named_type(plan *p, const ast_type *written)
     size_t row = 0, sizes = written->sizes.count;
     while (row < COUNT_OF(named_types) && !name_among(written->name, named_types[row].names))
         row++;
-    if (name_among(written->name, "GEOMETRY GEOGRAPHY") &&
+    if (row == COUNT_OF(named_types) && name_among(written->name, "GEOMETRY GEOGRAPHY") &&
         p->session->dialect == DIALECT_DATABRICKS)
         return plan_obstacle(p, written->node.span, "a spatial type"), type_of_kind(TYPE_UNKNOWN);
     TRY(row < COUNT_OF(named_types) || refuse_type(p, written));

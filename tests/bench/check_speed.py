@@ -146,7 +146,7 @@ def main() -> int:
     check, check_tenfold, parse = median(checks), median(tenfolds), median(parses)
     speedup, growth = parse.cpu / check.cpu, check_tenfold.cpu / check.cpu
     print(f"{TABLES * STATEMENTS_PER_TABLE} statements over {TABLES} tables")
-    print(f"{os.cpu_count()} cores, {platform.machine()}, sqlglot {sqlglot.__version__}")
+    print(f"{os.cpu_count()} cores, {platform.machine()}, sqlglot {metadata.version('sqlglot')}")
     print(f"sqlglot parses    {parse}")
     print(f"deltaddl checks   {check}")
     print(f"ten times as much {check_tenfold}")
