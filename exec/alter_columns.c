@@ -8,6 +8,8 @@
 #include "exec/schema/computed.h"
 #include "exec/schema/dependents.h"
 #include "exec/schema/editing.h"
+#include "exec/schema/fitting.h"
+#include "exec/schema/likeness.h"
 #include "exec/statements.h"
 
 #define UNSUPPORTED_CHANGE "DELTA_UNSUPPORTED_ALTER_TABLE_CHANGE_COL_OP"
@@ -20,6 +22,14 @@ typedef struct {
 } alteration;
 
 /* What Spark finds before it asks Delta. */
+
+/* Nested comments and NOT NULL count. With a CHAR or VARCHAR inside, Spark sees none in `now`. */
+static bool is_same_type(arena *a, const data_type *now, const data_type *stated)
+{
+    TRY(type_equal(now, stated) && text_equal(type_text(a, now), type_text(a, stated)));
+    return !schema_difference(a, type_unbounded(a, stated),
+                              type_has_bounds(now) ? storable_type(a, now) : now);
+}
 
 static bool find_column(plan *p, const data_type *schema, const ast_name *name, alteration *change)
 {
@@ -35,8 +45,7 @@ static bool find_column(plan *p, const data_type *schema, const ast_name *name, 
     /* Spark knows the bounds of a string only at the top level. */
     const data_type *now = holder.count ? type_unbounded(p->arena, change->found.field->type)
                                         : change->found.field->type;
-    if (change->new_type && type_equal(now, change->new_type) &&
-        text_equal(type_text(p->arena, now), type_text(p->arena, change->new_type)))
+    if (change->new_type && is_same_type(p->arena, now, change->new_type))
         change->new_type = NULL;
     return true;
 }
