@@ -148,6 +148,7 @@ static void note_entries(checker *c, const ast_statement *statement, const plan 
         if (entry->kind == OBJECT_NONE) {
             map_put(&c->departed, label, CLONE(c->arena, &where));
             map_put(&c->assumed, label, NULL);
+            map_put(&c->doubts, label, NULL);
         }
     }
 }

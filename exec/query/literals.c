@@ -178,7 +178,5 @@ const char *expression_name(arena *a, const ast_expr *e)
 {
     if (e->node.kind == AST_CAST && expression_is_named(e))
         return expression_name(a, e->left);
-    return e->name && (e->node.kind == AST_ALIAS || e->node.kind == AST_COLUMN)
-               ? list_last(e->name->parts)
-               : described(a, e);
+    return e->node.kind == AST_ALIAS && e->name ? list_last(e->name->parts) : described(a, e);
 }
