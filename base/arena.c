@@ -15,7 +15,7 @@ enum { GAP = 16 };
 enum { GAP = 0 };
 #endif
 
-enum { ALIGNMENT = alignof(max_align_t), FIRST_BLOCK = 32 << 10, LARGEST_BLOCK = 4 << 20 };
+enum { ALIGNMENT = alignof(max_align_t), FIRST_BLOCK = 32 << 10, LAST_DOUBLING = 4 << 20 };
 enum { HUGE_PAGE = 2 << 20 };
 
 typedef struct block {
@@ -129,7 +129,9 @@ static block *huge_block(size_t size)
 
 static void add_block(arena *a, size_t needed)
 {
-    size_t usual = a->blocks ? MIN(a->blocks->size * 2, (size_t)LARGEST_BLOCK) : FIRST_BLOCK;
+    /* Past the doubling, blocks grow with the arena, so that arena_owns has few to look at. */
+    size_t most = MAX((size_t)LAST_DOUBLING, arena_size(a) / 2);
+    size_t usual = a->blocks ? MIN(a->blocks->size * 2, most) : FIRST_BLOCK;
     size_t size = MAX(usual, needed);
     block *b = size >= HUGE_PAGE ? huge_block(size) : malloc(sizeof(block) + size);
     if (!b)
