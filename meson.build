@@ -21,6 +21,7 @@ libraries = [
   dependency('libcjson'),
   dependency('libutf8proc'),
   dependency('dl'),
+  dependency('threads'),
   compiler.find_library('m'),
   compiler.find_library('roaring'),
 ]

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/erasure.h"
 #include "cli/repl.h"
 #include "cli/reports.h"
 #include "cli/run.h"
@@ -93,7 +94,8 @@ static int dump(deltaddl *db, const options *o)
 int main(int argc, char **argv)
 {
     static int (*const commands[])(deltaddl *, const options *) = {
-        [COMMAND_RUN] = run, [COMMAND_PARSE] = run, [COMMAND_CHECK] = check, [COMMAND_DUMP] = dump};
+        [COMMAND_RUN] = run,   [COMMAND_PARSE] = run,   [COMMAND_CHECK] = check,
+        [COMMAND_DUMP] = dump, [COMMAND_AUDIT] = audit, [COMMAND_ERASE] = erase};
     static char output_buffer[1 << 16], error_buffer[BUFSIZ];
     options o;
     options_parse(&o, argc, argv);

@@ -1,6 +1,7 @@
 command_sources = files(
   'diagnostics.c',
   'editor.c',
+  'erasure.c',
   'grid.c',
   'main.c',
   'options.c',

@@ -17,6 +17,9 @@ static const char HELP[] =
     "  deltaddl parse [OPTIONS] [FILE...]  print one JSON AST for each statement\n"
     "  deltaddl check [OPTIONS] PATH...    validate files or folders; writes nothing\n"
     "  deltaddl dump [OPTIONS]             print the warehouse as DDL, a baseline for check\n"
+    "  deltaddl audit [OPTIONS] TABLE      find where the values of dropped columns still lie\n"
+    "  deltaddl erase [OPTIONS] TABLE      remove them for good, and the table's history with "
+    "them\n"
     "\n"
     "Options:\n"
     "  -w, --warehouse DIR   default: $DELTADDL_WAREHOUSE, else ./spark-warehouse; check has none\n"
@@ -39,8 +42,13 @@ static const char HELP[] =
     "      --allow RULE      switch a rule off; repeatable\n"
     "      --strict          make every warning an error\n"
     "\n"
-    "Exit status: 0 all is well; 1 a statement failed, or check found an error; 2 wrong usage or\n"
-    "unreadable input.\n";
+    "Options for erase:\n"
+    "      --yes                do it; without this, erase only prints its plan\n"
+    "      --include-untracked  also delete young files that no version refers to\n"
+    "\n"
+    "Exit status: 0 all is well; 1 a statement failed, check found an error, or values remain "
+    "after\n"
+    "audit or erase; 2 wrong usage or unreadable input.\n";
 
 enum {
     FORMAT = 256,
@@ -49,7 +57,7 @@ enum {
     VAR,
     DIALECT,
     VERSION,
-    BASELINE, /* this and the rest are for check */
+    BASELINE,
     SINCE,
     CONSUMERS,
     READER,
@@ -57,6 +65,8 @@ enum {
     DENY,
     ALLOW,
     STRICT,
+    YES,
+    INCLUDE_UNTRACKED,
 };
 
 static const struct option long_options[] = {
@@ -77,10 +87,13 @@ static const struct option long_options[] = {
     {"deny", required_argument, NULL, DENY},
     {"allow", required_argument, NULL, ALLOW},
     {"strict", no_argument, NULL, STRICT},
+    {"yes", no_argument, NULL, YES},
+    {"include-untracked", no_argument, NULL, INCLUDE_UNTRACKED},
     {0},
 };
 
-static const char *const command_names[] = {"run", "parse", "check", "dump", NULL};
+static const char *const command_names[] = {"run",   "parse", "check", "dump",
+                                            "audit", "erase", NULL};
 static const char *const format_names[] = {"table", "json", "csv", "text", "github", "sarif", NULL};
 static const char *const dialect_names[] = {"databricks", "spark", NULL};
 
@@ -166,32 +179,81 @@ static void take_option(options *o, int option, const char **format)
     case STRICT:
         o->check.strict = true;
         break;
+    case YES:
+        o->is_confirmed = true;
+        break;
+    case INCLUDE_UNTRACKED:
+        o->erase.include_untracked = true;
+        break;
     default: /* getopt has said what is wrong */
         fputs("See deltaddl --help.\n", stderr);
         exit(EXIT_USAGE);
     }
 }
 
+#define ONE(number) (1u << (number))
+
+/* The first format is the default. */
+static const struct {
+    const char *formats[5], *formats_text;
+    size_t fewest_operands, most_operands;
+    const char *operands_text;
+    int first_option, last_option; /* that belong to it alone */
+} commands[] = {
+    [COMMAND_RUN] = {{"table", "json", "csv"}, "table, json or csv", 0, SIZE_MAX},
+    [COMMAND_PARSE] = {{"table", "json", "csv"}, "table, json or csv", 0, SIZE_MAX},
+    [COMMAND_CHECK] = {{"text", "json", "github", "sarif"},
+                       "text, json, github or sarif",
+                       1,
+                       SIZE_MAX,
+                       "needs a file or a folder",
+                       BASELINE,
+                       STRICT},
+    [COMMAND_DUMP] = {{"table", "json", "csv"},
+                      "table, json or csv",
+                      0,
+                      0,
+                      "takes no files; name the warehouse with --warehouse"},
+    [COMMAND_AUDIT] = {{"table", "json", "text"}, "table or json", 1, 1, "needs one table"},
+    [COMMAND_ERASE] = {{"table", "json", "text"},
+                       "table or json",
+                       1,
+                       1,
+                       "needs one table",
+                       YES,
+                       INCLUDE_UNTRACKED},
+};
+
 static output_format chosen_format(command_kind command, const char *name)
 {
-    bool checks = command == COMMAND_CHECK;
-    int format = name ? position_of(format_names, name) : checks ? FORMAT_TEXT : FORMAT_TABLE;
-    if (format < 0 || (format != FORMAT_JSON && checks != (format >= FORMAT_TEXT)))
-        refuse("--format takes %s here, not '%s'",
-               checks ? "text, json, github or sarif" : "table, json or csv", name);
-    return (output_format)format;
+    if (name && position_of(commands[command].formats, name) < 0)
+        refuse("--format takes %s here, not '%s'", commands[command].formats_text, name);
+    return (output_format)position_of(format_names, name ? name : commands[command].formats[0]);
+}
+
+/* `given` has a bit for each of long_options. */
+static void check_owners(command_kind command, unsigned given)
+{
+    for (size_t i = 0; long_options[i].name; i++)
+        for (size_t owner = 0; command_names[owner]; owner++)
+            if (given & ONE(i) && owner != command &&
+                long_options[i].val >= commands[owner].first_option &&
+                long_options[i].val <= commands[owner].last_option)
+                refuse("--%s is an option of %s", long_options[i].name, command_names[owner]);
 }
 
 void options_parse(options *o, int argc, char **argv)
 {
-    *o =
-        (options){.library = {DELTADDL_OPTIONS_VERSION}, .check = {DELTADDL_CHECK_OPTIONS_VERSION}};
+    *o = (options){.library = {DELTADDL_OPTIONS_VERSION},
+                   .check = {DELTADDL_CHECK_OPTIONS_VERSION},
+                   .erase = {DELTADDL_ERASE_OPTIONS_VERSION}};
     argv[0] = "deltaddl"; /* for getopt's messages */
-    const char *format = NULL, *check_option = NULL;
+    const char *format = NULL;
+    unsigned given = 0;
     /* The leading dash hands over operands in their place, so options may follow them. */
     for (int option, index;
          (option = getopt_long(argc, argv, "-w:c:h", long_options, &index)) != -1;) {
-        check_option = option >= BASELINE ? long_options[index].name : check_option;
+        given |= option >= BASELINE ? ONE(index) : 0;
         if (option != 1)
             take_option(o, option, &format);
         else if (!o->command && !o->check.paths.count && position_of(command_names, optarg) > 0)
@@ -204,15 +266,13 @@ void options_parse(options *o, int argc, char **argv)
     o->format = chosen_format(o->command, format);
 
     size_t operands = o->check.paths.count;
-    if (check_option && o->command != COMMAND_CHECK)
-        refuse("--%s is an option of check", check_option);
+    check_owners(o->command, given);
     if (o->statements.count && (operands || o->command >= COMMAND_CHECK))
         refuse("-c cannot be used together with %s",
                o->command >= COMMAND_CHECK ? command_names[o->command] : "files");
-    if (o->command == COMMAND_CHECK && !operands)
-        refuse("check needs a file or a folder");
-    if (o->command == COMMAND_DUMP && operands)
-        refuse("dump takes no files; name the warehouse with --warehouse");
+    if (operands < commands[o->command].fewest_operands ||
+        operands > commands[o->command].most_operands)
+        refuse("%s %s", command_names[o->command], commands[o->command].operands_text);
     const char *usual = getenv("DELTADDL_WAREHOUSE");
     if (!o->library.warehouse && o->command != COMMAND_CHECK)
         o->library.warehouse = usual && *usual ? usual : "spark-warehouse";

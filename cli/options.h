@@ -5,7 +5,14 @@
 
 enum { EXIT_FAILED = 1, EXIT_USAGE = 2 };
 
-typedef enum { COMMAND_RUN, COMMAND_PARSE, COMMAND_CHECK, COMMAND_DUMP } command_kind;
+typedef enum {
+    COMMAND_RUN,
+    COMMAND_PARSE,
+    COMMAND_CHECK,
+    COMMAND_DUMP,
+    COMMAND_AUDIT,
+    COMMAND_ERASE
+} command_kind;
 typedef enum {
     FORMAT_TABLE,
     FORMAT_JSON,
@@ -22,7 +29,8 @@ typedef struct {
     deltaddl_check_options check; /* its paths are the operands of every command */
     deltaddl_texts statements;    /* of -c */
     deltaddl_texts variables;     /* NAME=VALUE */
-    bool keep_going;
+    deltaddl_erase_options erase;
+    bool keep_going, is_confirmed;
 } options;
 
 /* Exits after --help, --version or wrong usage. */

@@ -31,7 +31,7 @@ bool take_interrupt(void)
     return was;
 }
 
-static void clear_progress(void)
+void clear_progress(void)
 {
     if (progress_is_shown)
         fputs("\r\033[K", stderr);

@@ -11,6 +11,7 @@ void print_failure(const deltaddl_diagnostic *error, const options *o, unsigned 
 /* The library's callbacks. */
 void show_note(void *host, const deltaddl_diagnostic *note);
 bool show_progress(void *host, uint64_t bytes_done, uint64_t bytes_in_all);
+void clear_progress(void);
 
 /* From now on Ctrl-C cancels the statement at hand instead of ending the program. */
 void catch_interrupts(void);

@@ -85,9 +85,9 @@ static const struct {
     [AST_DELETE] = {plan_delete, WRITABLE_TABLE},
     [AST_MERGE] = {plan_merge, WRITABLE_TABLE},
     [AST_TRUNCATE] = {plan_delete, WRITABLE_TABLE},
-    [AST_OPTIMIZE] = {plan_maintenance, WRITABLE_TABLE},
-    [AST_REORG] = {plan_maintenance, WRITABLE_TABLE},
-    [AST_VACUUM] = {plan_maintenance, WRITABLE_TABLE},
+    [AST_OPTIMIZE] = {plan_optimize, WRITABLE_TABLE},
+    [AST_REORG] = {plan_reorg, WRITABLE_TABLE},
+    [AST_VACUUM] = {plan_vacuum, WRITABLE_TABLE},
     [AST_FOREIGN] = {plan_foreign},
 };
 

@@ -18,7 +18,8 @@ planner plan_create_namespace, plan_drop_namespace, plan_use, plan_set;
 planner plan_show_objects, plan_show_current, plan_show_columns, plan_show_properties,
     plan_show_create;
 planner plan_describe, plan_describe_detail, plan_describe_history, plan_describe_namespace;
-planner plan_query, plan_insert, plan_update, plan_delete, plan_merge, plan_maintenance;
+planner plan_query, plan_insert, plan_update, plan_delete, plan_merge;
+planner plan_optimize, plan_reorg, plan_vacuum;
 
 /* Parts that one planner takes from another. */
 

@@ -229,17 +229,3 @@ bool plan_merge(plan *p, object *table, const ast_statement *s)
         p->cx->error->code = "DELTA_MERGE_UNRESOLVED_EXPRESSION";
     return false;
 }
-
-bool plan_maintenance(plan *p, object *table, const ast_statement *s)
-{
-    targeting t;
-    field_lookup found;
-    TRY(aim_at(p, table, s, &t));
-    FOR_EACH (const ast_name, name, s->paths)
-        TRY(resolve_path(p, table->snapshot->metadata.schema, name->parts, name->node.span,
-                         &found));
-    return plan_obstacle(p, (span){0},
-                         s->node.kind == AST_OPTIMIZE ? "OPTIMIZE"
-                         : s->node.kind == AST_REORG  ? "REORG"
-                                                      : "VACUUM");
-}

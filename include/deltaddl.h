@@ -180,6 +180,58 @@ deltaddl_status deltaddl_check(deltaddl *db, const deltaddl_check_options *optio
 /* A sentence on what the rule finds; NULL if `code` is not a rule. */
 const char *deltaddl_rule_summary(const char *code);
 
+/* Auditing and erasing */
+
+typedef struct {
+    /*
+     * "live file", "old file", "change file", "untracked file" or "folder name"; or, for a file of
+     * the log, "statistics", "partition values" or "predicate".
+     */
+    const char *kind;
+    const char *file;
+} deltaddl_place;
+
+typedef struct {
+    const char *name, *physical_name; /* the first is the second if the log no longer has it */
+    int64_t version;                  /* that dropped it, or -1 */
+    size_t place_count;
+    const deltaddl_place *const *places;
+} deltaddl_dropped_column;
+
+typedef struct {
+    const char *table, *location;
+    int64_t version;
+    bool values_remain;
+    size_t column_count;
+    const deltaddl_dropped_column *const *columns;
+    deltaddl_texts unreadable; /* a message for each file that may hold values */
+    deltaddl_texts unseen;     /* sentences on what an audit does not cover */
+
+    /* What erasing would do. */
+    deltaddl_texts steps;
+    bool ends_history;
+    uint64_t bytes_to_free;
+    deltaddl_texts spared; /* files that it would leave, although they hold values */
+} deltaddl_audit_report;
+
+#define DELTADDL_ERASE_OPTIONS_VERSION 1
+
+typedef struct {
+    unsigned version;
+    bool include_untracked; /* also those files that are young enough to be a running writer's */
+} deltaddl_erase_options;
+
+/*
+ * `table` is a name as SQL has it. The first changes nothing. The second deletes the table's old
+ * files and its old log, needs all other writers to be stopped, and reports on what is left.
+ */
+deltaddl_status deltaddl_audit(deltaddl *db, const char *table,
+                               const deltaddl_erase_options *options,
+                               const deltaddl_audit_report **report);
+deltaddl_status deltaddl_erase(deltaddl *db, const char *table,
+                               const deltaddl_erase_options *options,
+                               const deltaddl_audit_report **report);
+
 #ifdef __cplusplus
 }
 #endif

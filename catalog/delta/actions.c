@@ -87,7 +87,7 @@ bool actions_read_lines(context *cx, bytes lines, action_reader *reader)
     return true;
 }
 
-static bool read_json_file(context *outer, storage *s, const char *location, action_reader *reader)
+bool actions_read_json(context *outer, storage *s, const char *location, action_reader *reader)
 {
     context cx = context_scratch(outer);
     line_reader r = {location, reader, context_scratch(&cx)};
@@ -114,17 +114,22 @@ static bool read_json_file(context *outer, storage *s, const char *location, act
 bool actions_read_commit(context *cx, storage *s, const char *table, int64_t version,
                          action_reader *reader)
 {
-    return read_json_file(cx, s, log_file(cx->arena, table, version, ".json"), reader);
+    return actions_read_json(cx, s, log_file(cx->arena, table, version, ".json"), reader);
 }
 
 /* Parquet */
 
 /* Typed copies of statistics and partition values have a column for each of the table's. */
-static bool is_worth_reading(const parquet_node *parent, const parquet_node *node)
+static bool is_not_a_copy(const parquet_node *parent, const parquet_node *node)
 {
-    if (text_equal(parent->name, "stats_parsed"))
-        return text_equal(node->name, "numRecords");
+    (void)parent;
     return !text_equal(node->name, "partitionValues_parsed");
+}
+
+static bool is_quickly_read(const parquet_node *parent, const parquet_node *node)
+{
+    return text_equal(parent->name, "stats_parsed") ? text_equal(node->name, "numRecords")
+                                                    : is_not_a_copy(parent, node);
 }
 
 /* A checkpoint has one metaData and one protocol, so the search for those ends at the first. */
@@ -135,7 +140,10 @@ static bool read_parquet_field(context *cx, const parquet_file *file, size_t ind
     const parquet_node *column = parquet_child(file->root, action_names[index]);
     if (!column || !(reader->wanted & kind))
         return true;
-    record_reader *records = records_open(cx, file, column, is_worth_reading);
+    record_reader *records = records_open(
+        cx, file, column,
+        reader->reads_typed_statistics || !parquet_child(column, "stats") ? is_not_a_copy
+                                                                          : is_quickly_read);
     context scratch = context_scratch(cx);
     for (bool more = true; more && reader->wanted & kind;) {
         const json *action;
@@ -149,13 +157,8 @@ static bool read_parquet_field(context *cx, const parquet_file *file, size_t ind
     return true;
 }
 
-static bool read_checkpoint_file(context *outer, storage *s, const char *location,
-                                 action_reader *reader)
+bool actions_read_parquet(context *outer, storage *s, const char *location, action_reader *reader)
 {
-    if (!reader->wanted)
-        return true;
-    if (text_ends_with(location, ".json"))
-        return read_json_file(outer, s, location, reader);
     context cx = context_scratch(outer);
     const parquet_file *file = parquet_open(&cx, s, location);
     TRY(file);
@@ -163,6 +166,14 @@ static bool read_checkpoint_file(context *outer, storage *s, const char *locatio
         TRY(read_parquet_field(&cx, file, i, reader));
     arena_free(cx.arena);
     return true;
+}
+
+static bool read_checkpoint_file(context *cx, storage *s, const char *location,
+                                 action_reader *reader)
+{
+    return !reader->wanted ||
+           (text_ends_with(location, ".json") ? actions_read_json
+                                              : actions_read_parquet)(cx, s, location, reader);
 }
 
 typedef struct {

@@ -21,6 +21,7 @@ typedef struct {
     /* `action` and the memory of `cx` last for the visit alone. */
     bool (*visit)(context *cx, action_kind kind, const json *action, void *state);
     void *state;
+    bool reads_typed_statistics; /* even if the checkpoint also has them as text */
 } action_reader;
 
 MUST_CHECK bool actions_read_commit(context *cx, storage *s, const char *table, int64_t version,
@@ -28,6 +29,10 @@ MUST_CHECK bool actions_read_commit(context *cx, storage *s, const char *table, 
 /* Also follows sidecars, if file actions are wanted. */
 MUST_CHECK bool actions_read_checkpoint(context *cx, storage *s, const char *table,
                                         const log_segment *segment, action_reader *reader);
+MUST_CHECK bool actions_read_json(context *cx, storage *s, const char *location,
+                                  action_reader *reader);
+MUST_CHECK bool actions_read_parquet(context *cx, storage *s, const char *location,
+                                     action_reader *reader);
 MUST_CHECK bool actions_read_lines(context *cx, bytes lines, action_reader *reader);
 
 const char *action_name(action_kind kind);

@@ -149,9 +149,9 @@ bool checkpoint_write(context *outer, const snapshot *s, checkpoint_editor *edit
     FOR_EACH (const domain, d, s->domains)
         TRY(put_action(&cx, &c, ACTION_DOMAIN, domain_to_json(a, d)));
     TRY(writer_flush(c.writer) &&
-        files_replay(
-            &cx, s,
-            (action_reader){ACTION_ADD | ACTION_REMOVE | ACTION_TRANSACTION, put_replayed, &c}) &&
+        files_replay(&cx, s,
+                     (action_reader){ACTION_ADD | ACTION_REMOVE | ACTION_TRANSACTION, put_replayed,
+                                     &c, true}) &&
         writer_finish(c.writer) && point_to(&cx, &c));
     arena_free(a);
     return true;

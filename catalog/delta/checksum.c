@@ -4,12 +4,18 @@
 
 enum { CHECKSUM_LIMIT = 64 << 20 };
 
-const json *checksum_read(context *cx, storage *s, const char *table, int64_t version)
+const json *checksum_parse(context *cx, storage *s, const char *location)
 {
     buffer content = {.arena = cx->arena};
-    TRY(store_read(cx, s, log_file(cx->arena, table, version, ".crc"), 0, CHECKSUM_LIMIT,
-                   &content));
+    TRY(store_read(cx, s, location, 0, CHECKSUM_LIMIT, &content));
     const json *checksum = json_parse(cx->arena, buffer_bytes(&content));
+    TRY(checksum || fail(cx, "DELTA_LOG_DAMAGED", "%s is not JSON", location));
+    return checksum;
+}
+
+const json *checksum_read(context *cx, storage *s, const char *table, int64_t version)
+{
+    const json *checksum = checksum_parse(cx, s, log_file(cx->arena, table, version, ".crc"));
     TRY(json_get_text(json_get(checksum, "metadata"), "schemaString"));
     TRY(json_is_object(json_get(checksum, "protocol")));
     TRY(json_get_integer(checksum, "numFiles", -1) >= 0);
@@ -56,7 +62,7 @@ const json *checksum_after(arena *a, const commit *c, const snapshot *next,
     json_add(a, checksum, "domainMetadata", domains);
     json_add(a, checksum, "metadata", metadata_action);
     json_add(a, checksum, "protocol", protocol_to_json(a, &next->protocol));
-    JSON_EACH (member, c->file_actions.length ? NULL : before)
+    JSON_EACH (member, c->file_actions.length || c->forgets_file_list ? NULL : before)
         if (name_among(json_key(member), ABOUT_FILES))
             json_add(a, checksum, json_key(member), member);
     return checksum;

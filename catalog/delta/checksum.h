@@ -3,6 +3,7 @@
 
 #include "catalog/delta/commit.h"
 
+MUST_CHECK const json *checksum_parse(context *cx, storage *s, const char *location);
 /* NULL if the file is missing or unsound: the log can always stand in for it. */
 const json *checksum_read(context *cx, storage *s, const char *table, int64_t version);
 /* Whether it matches what the version's own commit says. Either action may be NULL. */

@@ -20,6 +20,7 @@ typedef struct {
     int64_t file_count_change, size_change;
     int64_t row_id_mark;
     bool read_files, changes_rows;
+    bool forgets_file_list; /* which the checksum would otherwise repeat, with its statistics */
     json *metrics;
     /*
      * Whether an add or a remove by another writer keeps this commit from following that one as it

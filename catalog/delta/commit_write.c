@@ -36,6 +36,20 @@ static json *commit_info(arena *a, const commit *c, const char *transaction_id)
     return info;
 }
 
+/* If the log cannot be looked at, the commit is taken to stand, as it would be without this. */
+static bool check_is_first_use(context *cx, const snapshot *s)
+{
+    bool was_used;
+    if (!log_version_was_used(cx, s->storage, s->location, s->version, &was_used) || !was_used)
+        return true;
+    TRY(store_delete(cx, s->storage, log_file(cx->arena, s->location, s->version, ".json")));
+    return fail(cx, "DELTA_COMMIT_BELOW_CHECKPOINT",
+                "the change is lost: the log of %s was cleaned up past version %lld while the "
+                "statement ran",
+                s->location, (long long)s->version) ||
+           hint(cx, "Look at the table as it is now, and run the statement again.");
+}
+
 bool commit_write(context *cx, const commit *c)
 {
     arena *a = cx->arena;
@@ -63,6 +77,7 @@ bool commit_write(context *cx, const commit *c)
     }
     TRY(store_create(cx, next->storage, log_file(a, next->location, next->version, ".json"),
                      buffer_bytes(&lines), DURABLE));
+    TRY(check_is_first_use(cx, next));
 
     /* The commit stands, with or without its checksum. */
     if (next->checksum &&

@@ -40,11 +40,15 @@ const char *file_vector_location(arena *a, const snapshot *s, const json *add)
     return location_resolve(a, s->location, buffer_text(&name));
 }
 
-int64_t file_row_count(arena *a, const json *add)
+const json *file_statistics(arena *a, const json *add)
 {
     const json *statistics = json_parse_text(a, json_get_text(add, "stats"));
-    return json_get_integer(statistics ? statistics : json_get(add, "stats_parsed"), "numRecords",
-                            -1);
+    return statistics ? statistics : json_get(add, "stats_parsed");
+}
+
+int64_t file_row_count(arena *a, const json *add)
+{
+    return json_get_integer(file_statistics(a, add), "numRecords", -1);
 }
 
 const json *file_with_statistics(arena *a, const json *add)
@@ -109,7 +113,8 @@ bool files_replay(context *outer, const snapshot *s, action_reader wanted)
 {
     context cx = context_scratch(outer), scratch = context_scratch(&cx);
     file_replay r = {s, wanted, .settled.arena = cx.arena};
-    action_reader reader = {wanted.wanted | ACTION_REMOVE, replay_action, &r};
+    action_reader reader = {wanted.wanted | ACTION_REMOVE, replay_action, &r,
+                            wanted.reads_typed_statistics};
     for (; s->previous; s = s->previous)
         TRY((!s->file_actions.length || actions_read_lines(&cx, s->file_actions, &reader)) &&
             finish_commit(&scratch, &r));

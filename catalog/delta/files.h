@@ -22,6 +22,7 @@ MUST_CHECK bool files_total(context *cx, const snapshot *s, file_totals *totals)
 const char *file_location(arena *a, const snapshot *s, const json *action);
 /* What identifies a file in the log: its path and its deletion vector. */
 const char *file_key(arena *a, const snapshot *s, const json *action);
+const json *file_statistics(arena *a, const json *add);
 /* The rows stored in it, deleted ones included; -1 if its statistics do not say. */
 int64_t file_row_count(arena *a, const json *add);
 /* The action with its statistics as text, if a checkpoint had them typed. */

@@ -40,6 +40,12 @@ static bool take_digits(const char **at, size_t count, int64_t *number)
     return *number < INT64_MAX;
 }
 
+int64_t log_version_of(const char *name)
+{
+    int64_t version;
+    return take_digits(&name, VERSION_DIGITS, &version) && *name == '.' ? version : NO_VERSION;
+}
+
 /* What follows ".checkpoint.": parquet; I.N.parquet; or a UUID and json or parquet. */
 static bool read_checkpoint_name(const char *rest, listed_file *file)
 {
@@ -192,5 +198,30 @@ bool log_find_segment(context *cx, const log_listing *log, int64_t version, log_
     for (int64_t needed = MIN(segment->checkpoint_version + 1, version); needed <= version;
          needed++)
         TRY(check_commit_exists(cx, log, needed));
+    return true;
+}
+
+/* Cleaning goes from old to new and follows a checkpoint, so two small looks rule out most cases.
+ */
+bool log_version_was_used(context *cx, storage *s, const char *table, int64_t version,
+                          bool *was_used)
+{
+    enum { POINTER_LIMIT = 64 };
+    arena *a = cx->arena;
+    file_info before = {.exists = true};
+    buffer pointer = {.arena = a};
+    *was_used = false;
+    TRY(!version || store_stat(cx, s, log_file(a, table, version - 1, ".json"), &before));
+    TRY(store_read(cx, s, location_child(a, log_folder(a, table), "_last_checkpoint"), 0,
+                   POINTER_LIMIT, &pointer) ||
+        failed_with(cx, STORE_MISSING));
+    const char *digits = text_after(buffer_text(&pointer), "{\"version\":");
+    if (before.exists && (!pointer.length || (digits && strtoll(digits, NULL, 10) < version)))
+        return true;
+    const log_listing *log = log_list(cx, s, table);
+    TRY(log);
+    FOR_EACH (const listed_file, file, log->files)
+        *was_used |= file->kind == LOG_CHECKPOINT && file->version > version;
+    *was_used &= log_oldest(log) > MAX(version - 1, 0);
     return true;
 }

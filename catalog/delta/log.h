@@ -16,6 +16,8 @@ typedef struct log_listing log_listing;
 /* `suffix` is ".json" or ".crc". */
 const char *log_file(arena *a, const char *table, int64_t version, const char *suffix);
 const char *log_folder(arena *a, const char *table);
+/* The version that a name in the log starts with; NO_VERSION if there is none. */
+int64_t log_version_of(const char *name);
 
 /* Whether the folder holds a table. This seldom has to list the log, which can be long. */
 MUST_CHECK bool log_exists(context *cx, storage *s, const char *table, bool *exists);
@@ -29,3 +31,8 @@ bool log_has_checksum(const log_listing *log, int64_t version);
 /* Fails if files that the version needs are missing. */
 MUST_CHECK bool log_find_segment(context *cx, const log_listing *log, int64_t version,
                                  log_segment *segment);
+
+/* Whether a commit that was just written took a version that the log had used and then cleaned up.
+ */
+MUST_CHECK bool log_version_was_used(context *cx, storage *s, const char *table, int64_t version,
+                                     bool *was_used);

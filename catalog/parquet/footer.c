@@ -58,12 +58,14 @@ static void read_meaning(parquet_node *leaf, const thrift *element)
         [CONVERTED_UINT_32] = MEANS_UNSIGNED,        [CONVERTED_UINT_64] = MEANS_UNSIGNED};
     const thrift *logical = thrift_field(element, ELEMENT_LOGICAL_TYPE);
     const thrift *decimal = thrift_field(logical, LOGICAL_DECIMAL);
-    const thrift *unit = thrift_field(thrift_field(logical, LOGICAL_TIMESTAMP), TIMESTAMP_UNIT);
+    const thrift *timestamp = thrift_field(logical, LOGICAL_TIMESTAMP);
+    const thrift *unit = thrift_field(timestamp, TIMESTAMP_UNIT);
     uint64_t converted = (uint64_t)thrift_integer(element, ELEMENT_CONVERTED_TYPE, CONVERTED_NONE);
     if (unit)
-        leaf->meaning = thrift_field(unit, UNIT_MILLIS)  ? MEANS_MILLIS
-                        : thrift_field(unit, UNIT_NANOS) ? MEANS_NANOS
-                                                         : MEANS_MICROS;
+        leaf->meaning = thrift_field(unit, UNIT_MILLIS)                     ? MEANS_MILLIS
+                        : thrift_field(unit, UNIT_NANOS)                    ? MEANS_NANOS
+                        : thrift_integer(timestamp, TIMESTAMP_IS_UTC, true) ? MEANS_MICROS
+                                                                            : MEANS_LOCAL_MICROS;
     else if (decimal || thrift_field(logical, LOGICAL_DATE))
         leaf->meaning = decimal ? MEANS_DECIMAL : MEANS_DATE;
     else if (converted < COUNT_OF(converted_meanings))
@@ -140,6 +142,12 @@ static bool read_chunk(const parquet_file *file, const thrift *column, parquet_c
            chunk->size <= file->size - chunk->offset;
 }
 
+static bool names_other_file(const thrift *chunk)
+{
+    const thrift *path = thrift_field(chunk, CHUNK_FILE_PATH);
+    return path && path->data.length;
+}
+
 static bool read_row_group(arena *a, parquet_file *file, const thrift *stored)
 {
     parquet_row_group *group = NEW(a, parquet_row_group);
@@ -147,7 +155,8 @@ static bool read_row_group(arena *a, parquet_file *file, const thrift *stored)
     group->chunks = NEW_ARRAY(a, parquet_chunk, file->leaf_count);
     const thrift *chunk = thrift_items(stored, ROW_GROUP_CHUNKS);
     for (size_t leaf = 0; leaf < file->leaf_count; leaf++, chunk = chunk->next)
-        TRY(chunk && read_chunk(file, thrift_field(chunk, CHUNK_METADATA), &group->chunks[leaf]) &&
+        TRY(chunk && !names_other_file(chunk) &&
+            read_chunk(file, thrift_field(chunk, CHUNK_METADATA), &group->chunks[leaf]) &&
             group->chunks[leaf].value_count >= group->row_count);
     list_push(a, &file->row_groups, group);
     return !chunk && group->row_count >= 0;

@@ -82,6 +82,7 @@ enum {
 };
 enum { STATISTICS_NULL_COUNT = 3, STATISTICS_MAX = 5, STATISTICS_MIN };
 enum { OFFSET_INDEX_PAGES = 1 };
+enum { SORTING_COLUMN = 1 };
 enum { LOCATION_OFFSET = 1 };
 enum { BLOOM_BYTE_COUNT = 1 };
 

@@ -1,7 +1,9 @@
 #include "catalog/parquet/records.h"
 
+#include "base/calendar.h"
 #include "base/text.h"
 #include "catalog/parquet/column.h"
+#include <math.h>
 
 /* Long runs of levels cost a file next to nothing, so its size does not bound a record's. */
 enum { ITEMS_PER_RECORD_LIMIT = 1 << 20 };
@@ -62,6 +64,25 @@ static bool take_absence(record_reader *r, const branch *b, bool *present)
     return true;
 }
 
+/* Typed statistics become what the log's JSON would hold. */
+static const json *typed_value(arena *a, const parquet_node *leaf, parquet_value value)
+{
+    buffer number = {.arena = a};
+    TRY(value_interpret(leaf, &value));
+    if (leaf->meaning == MEANS_DECIMAL) {
+        TRY(leaf->scale >= 0 && leaf->scale <= 38);
+        decimal_write(&number, value.decimal, leaf->scale);
+        return json_raw(a, buffer_text(&number));
+    }
+    if (leaf->type == PARQUET_FLOAT || leaf->type == PARQUET_DOUBLE)
+        return isfinite(value.real) ? json_raw(a, text_format(a, "%.17g", value.real)) : NULL;
+    if (leaf->meaning == MEANS_DATE && leaf->type == PARQUET_INT32)
+        return json_string(a, date_text(a, value.integer));
+    TRY(leaf->type == PARQUET_INT96 || leaf->meaning >= MEANS_MILLIS);
+    return json_string(
+        a, timestamp_iso_text(a, value.integer, 3, leaf->meaning == MEANS_LOCAL_MICROS ? "" : "Z"));
+}
+
 static const json *read_leaf(record_reader *r, const branch *b)
 {
     parquet_column *column = r->columns[b->first_leaf];
@@ -69,6 +90,9 @@ static const json *read_leaf(record_reader *r, const branch *b)
     TRY(column_take(column, &value));
     TRY(column->definition == b->node->definition_level ||
         parquet_damaged(&r->cx, r->file, "its columns disagree about what is null"));
+    const json *typed = typed_value(r->out, b->node, value);
+    if (typed || b->node->meaning >= MEANS_DECIMAL)
+        return typed ? typed : json_null(r->out);
     switch (b->node->type) {
     case PARQUET_BOOLEAN:
         return json_boolean(r->out, value.integer);

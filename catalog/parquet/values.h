@@ -1,13 +1,15 @@
 /* The encodings of a page's values. */
 #pragma once
 
+#include "base/decimal.h"
 #include "catalog/parquet/footer.h"
 #include "catalog/parquet/runs.h"
 
 typedef union {
     int64_t integer; /* booleans, INT32 and INT64 */
     double real;
-    bytes data; /* byte arrays and INT96 */
+    bytes data;     /* byte arrays and INT96 */
+    int128 decimal; /* after value_interpret */
 } parquet_value;
 
 typedef struct {
@@ -44,3 +46,5 @@ MUST_CHECK bool values_take(value_decoder *d, parquet_value *values, size_t coun
 
 /* Appends the value in the plain encoding, but with no length before it. A boolean takes a byte. */
 void value_put_bare(buffer *out, const parquet_node *leaf, parquet_value value);
+/* Makes timestamps microseconds, and decimals and unsigned INT64 `decimal`. False on overflow. */
+MUST_CHECK bool value_interpret(const parquet_node *leaf, parquet_value *v);

@@ -29,7 +29,8 @@ static bool local_stat(context *cx, void *state, const char *path, file_info *in
     if (stat(path, &status) != 0)
         return is_missing(errno) || failed(cx, errno, "look at", path);
     *info = (file_info){true, S_ISDIR(status.st_mode), status.st_size,
-                        (int64_t)status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000};
+                        (int64_t)status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000,
+                        (int64_t)(status.st_ino ^ (uint64_t)status.st_dev << 40)};
     return true;
 }
 
@@ -78,13 +79,13 @@ static void close_folder(void *folder)
     closedir(folder);
 }
 
-static bool is_folder(DIR *folder, const struct dirent *entry)
+static const folder_entry *entry_of(arena *a, DIR *folder, const struct dirent *entry)
 {
-    struct stat status;
-    if (entry->d_type != DT_UNKNOWN)
-        return entry->d_type == DT_DIR;
-    return fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-           S_ISDIR(status.st_mode);
+    struct stat status = {.st_mode = (mode_t)DTTOIF(entry->d_type)};
+    if (entry->d_type == DT_UNKNOWN)
+        (void)fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW);
+    return MAKE(a, folder_entry, text_copy(a, entry->d_name), S_ISDIR(status.st_mode),
+                S_ISLNK(status.st_mode));
 }
 
 static bool local_list(context *cx, void *state, const char *path, const char *after, list *entries)
@@ -97,9 +98,7 @@ static bool local_list(context *cx, void *state, const char *path, const char *a
     for (const struct dirent *entry; errno = 0, entry = readdir(folder);) {
         const char *name = entry->d_name;
         if (strcmp(name, after) > 0 && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
-            list_push(cx->arena, entries,
-                      MAKE(cx->arena, folder_entry, text_copy(cx->arena, name),
-                           is_folder(folder, entry)));
+            list_push(cx->arena, entries, entry_of(cx->arena, folder, entry));
     }
     int error = errno;
     *owner = NULL;
@@ -143,6 +142,12 @@ typedef struct {
     const char *path, *folder, *temporary; /* the last is NULL once it is published */
     int descriptor;
 } draft;
+
+bool store_is_draft(const char *name)
+{
+    const char *uuid = *name == '.' ? name + 1 : text_after(name, "unfinished-");
+    return uuid && strspn(uuid, "0123456789abcdef-") == 36 && text_equal(uuid + 36, ".tmp");
+}
 
 static void abandon(void *unfinished)
 {

@@ -27,6 +27,11 @@ void storage_mount(storage *s, const char *prefix, const store_methods *methods,
     list_insert(s->arena, &s->mounts, 0, MAKE(s->arena, mount, prefix, methods, state));
 }
 
+bool store_allows_threads(const char *location)
+{
+    return *location == '/';
+}
+
 static const mount *mount_for(context *cx, const storage *s, const char *location)
 {
     FOR_EACH (const mount, m, s->mounts)

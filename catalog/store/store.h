@@ -13,11 +13,12 @@
 typedef struct {
     bool exists, is_folder;
     int64_t size, modified_millis;
+    int64_t identity; /* the same for two ways to one file; zero if the store cannot tell */
 } file_info;
 
 typedef struct {
     const char *name;
-    bool is_folder; /* a link is not, wherever it points */
+    bool is_folder, is_link; /* a link is no folder, wherever it points */
 } folder_entry;
 
 typedef enum {
@@ -28,6 +29,8 @@ typedef enum {
 typedef struct storage storage;
 
 storage *storage_new(arena *a);
+/* Whether several threads may use the location's store at once. */
+bool store_allows_threads(const char *location);
 
 MUST_CHECK bool store_stat(context *cx, storage *s, const char *location, file_info *info);
 /* Appends `length` bytes from `offset`, or as many as there are. */
@@ -54,6 +57,8 @@ MUST_CHECK bool store_append(context *cx, upload *u, bytes content);
 MUST_CHECK bool store_append_range(context *cx, upload *u, const char *source, int64_t offset,
                                    int64_t length);
 MUST_CHECK bool store_finish(context *cx, upload *u);
+/* Whether a file is what a store writes first. If one is deleted, its writer fails, and no more. */
+bool store_is_draft(const char *name);
 
 /* What a store implements. `state` is its own. */
 typedef struct {

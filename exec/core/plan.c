@@ -33,6 +33,11 @@ void plan_entry(plan *p, step_kind kind, const catalog_entry *entry)
     list_push(p->arena, &p->steps, MAKE(p->arena, plan_step, kind, .entry = entry));
 }
 
+void plan_action(plan *p, plan_actor *act, void *state)
+{
+    list_push(p->arena, &p->steps, MAKE(p->arena, plan_step, STEP_ACT, .act = act, .state = state));
+}
+
 bool plan_note(plan *p, span where, const char *code, const char *format, ...)
 {
     buffer message = {.arena = p->arena};
@@ -188,6 +193,8 @@ static bool apply_step(plan *p, const plan_step *next)
         return catalog_delete_table(cx, s->catalog, next->entry->location);
     case STEP_DELETE_FOLDER:
         return catalog_delete_folder(cx, s->catalog, next->entry->location);
+    case STEP_ACT:
+        return s->mode != MODE_RUN || next->act(p, next->state);
     case STEP_USE:
         s->namespace = texts_keep(s->arena, next->entry->name);
         break;

@@ -22,14 +22,20 @@ typedef enum {
     STEP_DELETE_TABLE,
     STEP_DELETE_FOLDER,
     STEP_USE,
-    STEP_SET
+    STEP_SET,
+    STEP_ACT
 } step_kind;
+
+typedef struct plan plan;
+typedef bool plan_actor(plan *p, void *state);
 
 typedef struct {
     step_kind kind;
     const commit *commit;
     const catalog_entry *entry;
     const property *setting; /* a NULL value resets the key */
+    plan_actor *act;
+    void *state;
 } plan_step;
 
 typedef struct {
@@ -38,7 +44,7 @@ typedef struct {
     void *state;
 } row_stream;
 
-typedef struct {
+struct plan {
     context *cx;
     arena *arena;
     session *session;
@@ -61,7 +67,7 @@ typedef struct {
     const catalog_entry *missing; /* after a failure: what had to exist */
     list missing_path;            /* after a failure: the field of the subject that had to exist */
     const object *broken_view;    /* after a failure: the innermost view that it lay in */
-} plan;
+};
 
 /* Notes what keeps `c` from being written here. */
 void plan_commit_obstacles(plan *p, const commit *c);
@@ -71,6 +77,8 @@ void plan_commit(plan *p, object *table, commit *c);
 MUST_CHECK commit *plan_metadata(plan *p, const object *table, const char *operation,
                                  metadata next);
 void plan_entry(plan *p, step_kind kind, const catalog_entry *entry);
+/* Work on the store, which a dry run leaves out. */
+void plan_action(plan *p, plan_actor *act, void *state);
 
 /* These are true, so that a planner can end with one. */
 bool plan_note(plan *p, span where, const char *code, const char *format, ...) PRINTF_LIKE(4);

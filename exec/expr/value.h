@@ -1,8 +1,8 @@
 /* One SQL value. It does not know its type; each function here is told. */
 #pragma once
 
+#include "base/decimal.h"
 #include "catalog/delta/type.h"
-#include "exec/expr/decimal.h"
 
 typedef struct value {
     union {

@@ -67,7 +67,6 @@ static bool may_be_julian(const parquet_file *file, const parquet_node *leaf)
 
 static bool plan_leaf(assembler *s, branch *b)
 {
-    TRY(b->node->type != PARQUET_GROUP);
     b->stored = leaf_type(s->cx.arena, b->node);
     b->may_be_julian = type_is_datetime(b->stored) && may_be_julian(s->file, b->node);
     b->is_verbatim = b->node->meaning == MEANS_ITSELF && b->node->type != PARQUET_INT96 &&
@@ -106,7 +105,6 @@ static bool plan_items(assembler *s, branch *b, const need *n, list nodes)
     return true;
 }
 
-/* A repeated field that no list surrounds is an array of itself. */
 static branch *plan_branch(assembler *s, const field *f, const parquet_node *node, const need *n,
                            bool is_element)
 {
@@ -116,23 +114,16 @@ static branch *plan_branch(assembler *s, const field *f, const parquet_node *nod
     bool is_bare = node->repetition == PARQUET_REPEATED && !is_element;
     branch *b = MAKE(a, branch, parts, node, NULL, node->definition_level - is_bare,
                      NEW_ARRAY(a, const branch *, parts->fields.count), s->leaves.count);
-    type_kind shape = is_bare || node->group_kind == GROUP_LIST ? TYPE_ARRAY
-                      : node->group_kind == GROUP_MAP           ? TYPE_MAP
-                                                                : TYPE_STRUCT;
-    if (!type_is_container(parts)) {
-        TRY((!is_bare && plan_leaf(s, b)) || mismatch(s, f, node));
-    } else if (shape != parts->kind || (!is_bare && node->type != PARQUET_GROUP) ||
-               (kind == TYPE_VARIANT && node->children.count != parts->fields.count)) {
+    type_kind shape = node_shape(node, is_element);
+    if (!type_is_container(parts))
+        TRY((shape == TYPE_VOID && plan_leaf(s, b)) || mismatch(s, f, node));
+    else if (shape != parts->kind ||
+             (kind == TYPE_VARIANT && node->children.count != parts->fields.count))
         TRY(mismatch(s, f, node));
-    } else if (shape == TYPE_STRUCT) {
-        TRY(plan_fields(s, b, parts, n));
-    } else {
-        b->repeated = is_bare ? node : node->children.items[0];
-        TRY(plan_items(s, b, n,
-                       shape == TYPE_MAP
-                           ? b->repeated->children
-                           : list_of(a, is_bare ? node : parquet_list_element(node))));
-    }
+    else
+        TRY(shape == TYPE_STRUCT
+                ? plan_fields(s, b, parts, n)
+                : plan_items(s, b, n, node_items(a, node, is_element, &b->repeated)));
     b->end_leaf = s->leaves.count;
     return b;
 }

@@ -65,6 +65,24 @@ const parquet_node *stored_node(const stored_fields *s, const field *f)
     return exact ? exact : map_get(&s->by_any_case, field_physical_name(f));
 }
 
+type_kind node_shape(const parquet_node *node, bool is_element)
+{
+    static const type_kind shapes[] = {
+        [GROUP_STRUCT] = TYPE_STRUCT, [GROUP_LIST] = TYPE_ARRAY, [GROUP_MAP] = TYPE_MAP};
+    if (node->repetition == PARQUET_REPEATED && !is_element)
+        return TYPE_ARRAY;
+    return node->type == PARQUET_GROUP ? shapes[node->group_kind] : TYPE_VOID;
+}
+
+list node_items(arena *a, const parquet_node *node, bool is_element, const parquet_node **repeated)
+{
+    if (node->repetition == PARQUET_REPEATED && !is_element)
+        return list_of(a, *repeated = node);
+    *repeated = node->children.items[0];
+    return node->group_kind == GROUP_MAP ? (*repeated)->children
+                                         : list_of(a, parquet_list_element(node));
+}
+
 static const char *partition_text(const json *values, const char *name)
 {
     const char *text = json_get_text(values, name);

@@ -33,6 +33,14 @@ typedef struct {
 stored_fields stored_fields_of(arena *a, const parquet_node *group, bool reads_by_id);
 const parquet_node *stored_node(const stored_fields *s, const field *f);
 
+/*
+ * The kind of container that a node is; TYPE_VOID for a leaf. A repeated node that no list
+ * surrounds is an array, and also its own element.
+ */
+type_kind node_shape(const parquet_node *node, bool is_element);
+/* The nodes of an array's element, or of a map's key and value; and the node that repeats them. */
+list node_items(arena *a, const parquet_node *node, bool is_element, const parquet_node **repeated);
+
 /* Sets the cells of the partition columns from a file action. */
 MUST_CHECK bool partition_read(context *cx, const table_form *form, const json *action, value *row);
 /* The reverse; with the folder for such files, which ends in a slash unless it is empty. */

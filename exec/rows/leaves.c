@@ -1,11 +1,8 @@
 #include "exec/rows/leaves.h"
 
-#include "base/calendar.h"
 #include "catalog/delta/widening.h"
-#include "catalog/parquet/input.h"
-#include "exec/expr/cast.h"
 
-enum { JULIAN_DAY_OF_1970 = 2440588, INT32_DIGITS = 9, INT64_DIGITS = 18, UINT64_DIGITS = 20 };
+enum { INT32_DIGITS = 9, INT64_DIGITS = 18, UINT64_DIGITS = 20 };
 
 const data_type *leaf_type(arena *a, const parquet_node *leaf)
 {
@@ -44,48 +41,11 @@ bool leaf_suits(const data_type *stored, const data_type *wanted)
            (stored->kind == TYPE_TIMESTAMP && wanted->kind == TYPE_TIMESTAMP_NTZ);
 }
 
-/* Two's complement, the highest byte first. */
-static bool load_wide_decimal(bytes stored, int128 *decimal)
-{
-    *decimal = stored.length && (signed char)*stored.data < 0 ? -1 : 0;
-    for (size_t i = 0; i < stored.length; i++) {
-        TRY(!__builtin_mul_overflow(*decimal, 256, decimal));
-        *decimal += (unsigned char)stored.data[i];
-    }
-    return true;
-}
-
-/* Spark lets this wrap around, at both ends. */
-static bool load_int96(bytes stored, int64_t *micros)
-{
-    uint64_t nanos, day;
-    TRY(take_fixed(&stored, 8, &nanos) && take_fixed(&stored, 4, &day));
-    *micros = (int64_t)((uint64_t)((int64_t)(int32_t)day - JULIAN_DAY_OF_1970) * MICROS_PER_DAY +
-                        (uint64_t)((int64_t)nanos / 1000));
-    return true;
-}
-
 bool leaf_load(const parquet_node *leaf, parquet_value raw, value *out)
 {
+    TRY(value_interpret(leaf, &raw));
     *out = (value){.data = raw.data};
-    switch (leaf->meaning) {
-    case MEANS_DECIMAL:
-        out->decimal = raw.integer;
-        return leaf->type < PARQUET_BYTE_ARRAY || load_wide_decimal(raw.data, &out->decimal);
-    case MEANS_UNSIGNED:
-        if (leaf->type == PARQUET_INT32)
-            out->integer = (uint32_t)raw.integer;
-        else
-            out->decimal = (uint64_t)raw.integer;
-        return true;
-    case MEANS_MILLIS:
-        return !__builtin_mul_overflow(raw.integer, 1000, &out->integer);
-    case MEANS_NANOS:
-        out->integer = floor_divide(raw.integer, 1000);
-        return true;
-    default:
-        return leaf->type != PARQUET_INT96 || load_int96(raw.data, &out->integer);
-    }
+    return true;
 }
 
 static parquet_node *decimal_leaf(arena *a, const char *name, const data_type *type)

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "catalog/delta/files.h"
 #include "exec/expr/cast.h"
 #include "exec/expr/coercion.h"
 #include "exec/expr/function.h"
@@ -222,8 +223,7 @@ file_match filter_judge(context *cx, const file_filter *f, const json *action)
     file_match match = f->on_partitions.count ? judge_partition(cx, f, action) : MATCHES_ALL;
     if (match == MATCHES_NONE || !f->on_data.count)
         return match;
-    const json *statistics =
-        f->pushed.count ? json_parse_text(cx->arena, json_get_text(action, "stats")) : NULL;
+    const json *statistics = f->pushed.count ? file_statistics(cx->arena, action) : NULL;
     FOR_EACH (const test, t, f->pushed)
         if (!may_hold(cx, t, statistics))
             return MATCHES_NONE;

@@ -62,7 +62,11 @@ sink *sink_open(plan *p, commit *c, sink_kind kind)
 static bool lay_out(sink *s)
 {
     plan *p = s->plan;
-    bool stores_partitions = s->commit->protocol.features & FEATURE(PARTITION_COLUMNS_IN_FILES);
+    /* Drops can leave a table with partition columns alone, and a file needs at least one column.
+     */
+    bool stores_partitions =
+        s->commit->protocol.features & FEATURE(PARTITION_COLUMNS_IN_FILES) ||
+        (s->kind != SINK_NEW && s->form->partitions.count == s->form->schema->fields.count);
     TRY(s->layout = place_columns(p->cx, stored_columns(p->arena, s->form, s->kind),
                                   stores_partitions ? NULL : s->form->is_partition, &s->columns));
     list own = {0};

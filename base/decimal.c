@@ -1,4 +1,4 @@
-#include "exec/expr/decimal.h"
+#include "base/decimal.h"
 
 #include "base/text.h"
 

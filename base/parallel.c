@@ -1,0 +1,126 @@
+#include "base/parallel.h"
+
+#include "base/list.h"
+#include <locale.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <time.h>
+
+enum { WATCH_NANOS = 50000000, NANOS_PER_SECOND = 1000000000 };
+
+typedef struct {
+    parallel_jobs jobs;
+    locale_t locale;
+    _Atomic size_t next;
+    _Atomic bool stop;
+} crew;
+
+typedef struct {
+    crew *crew;
+    arena *root; /* of its own, so that running out of memory ends this thread's work alone */
+    pthread_t thread;
+    bool is_running, failed_first, is_exhausted;
+    diagnostic error;
+    random_source random;
+} worker;
+
+static void work(worker *w)
+{
+    crew *c = w->crew;
+    context cx = {arena_child(w->root), &w->error, &w->random};
+    for (size_t index; !c->stop && (index = c->next++) < c->jobs.count; arena_reset(cx.arena))
+        if (!c->jobs.run(&cx, w->root, index, &c->stop, c->jobs.state)) {
+            w->failed_first = !atomic_exchange(&c->stop, true);
+            return;
+        }
+}
+
+static void *start_worker(void *argument)
+{
+    worker *w = argument;
+    uselocale(w->crew->locale);
+    if (setjmp(*arena_escape(w->root)))
+        w->crew->stop = w->is_exhausted = true;
+    else
+        work(w);
+    return NULL;
+}
+
+static void release_worker(void *resource)
+{
+    worker *w = resource;
+    w->crew->stop = true;
+    if (w->is_running)
+        pthread_join(w->thread, NULL);
+    arena_free(w->root);
+}
+
+static bool await(worker *w)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += (until.tv_nsec + WATCH_NANOS) / NANOS_PER_SECOND;
+    until.tv_nsec = (until.tv_nsec + WATCH_NANOS) % NANOS_PER_SECOND;
+    w->is_running = pthread_timedjoin_np(w->thread, NULL, &until) != 0;
+    return !w->is_running;
+}
+
+static bool run_here(context *outer, parallel_jobs jobs)
+{
+    context cx = context_scratch(outer);
+    const _Atomic bool never = false;
+    for (size_t index = 0; index < jobs.count; index++, arena_reset(cx.arena))
+        TRY((!jobs.watch || jobs.watch(outer, jobs.state)) &&
+            jobs.run(&cx, outer->arena, index, &never, jobs.state));
+    arena_free(cx.arena);
+    return true;
+}
+
+static list start_workers(arena *a, crew *c, size_t count)
+{
+    list workers = {0};
+    while (workers.count < count) {
+        worker *w = MAKE(a, worker, c);
+        list_push(a, &workers, w);
+        void **owner = arena_defer(a, release_worker);
+        if (!(w->root = arena_new()))
+            arena_exhausted(a);
+        *owner = w;
+    }
+    FOR_EACH (worker, w, workers)
+        w->is_running = pthread_create(&w->thread, NULL, start_worker, w) == 0;
+    return workers;
+}
+
+size_t parallel_cores(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
+}
+
+bool parallel_run(context *cx, parallel_jobs jobs)
+{
+    if (jobs.most_threads < 2 || !jobs.count)
+        return run_here(cx, jobs);
+    crew *c = MAKE(cx->arena, crew, jobs, uselocale(NULL));
+    list workers = start_workers(cx->arena, c, MIN(jobs.most_threads, jobs.count));
+    bool goes_on = true;
+    if (!((const worker *)workers.items[0])->is_running) {
+        c->stop = true;
+        goes_on = fail(cx, "OUT_OF_MEMORY", "the system would not start a thread");
+    }
+    FOR_EACH (worker, w, workers)
+        while (w->is_running && !await(w))
+            if (goes_on && jobs.watch && !(goes_on = jobs.watch(cx, jobs.state)))
+                c->stop = true;
+    FOR_EACH (const worker, w, workers) {
+        if (w->is_exhausted)
+            arena_exhausted(cx->arena);
+        if (w->failed_first && goes_on) {
+            *cx->error = w->error;
+            goes_on = false;
+        }
+    }
+    return goes_on;
+}

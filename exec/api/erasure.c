@@ -1,0 +1,130 @@
+/* Auditing a table for the values of dropped columns, and erasing them. */
+#include "base/calendar.h"
+#include "base/text.h"
+#include "exec/api/handle.h"
+#include "exec/core/names.h"
+#include "exec/erasure/erase.h"
+#include "exec/statements.h"
+
+typedef struct {
+    const char *table;
+    const deltaddl_erase_options *options;
+    const deltaddl_audit_report **report;
+    bool erases;
+} audit_request;
+
+static deltaddl_texts texts_of(list texts)
+{
+    return (deltaddl_texts){(const char *const *)texts.items, texts.count};
+}
+
+static const deltaddl_dropped_column *describe_column(arena *a, const dropped_column *column)
+{
+    static const char *const kinds[] = {[PLACE_LIVE_FILE] = "live file",
+                                        [PLACE_OLD_FILE] = "old file",
+                                        [PLACE_CHANGE_FILE] = "change file",
+                                        [PLACE_UNTRACKED_FILE] = "untracked file",
+                                        [PLACE_FOLDER_NAME] = "folder name",
+                                        [PLACE_STATISTICS] = "statistics",
+                                        [PLACE_PARTITION_VALUES] = "partition values",
+                                        [PLACE_PREDICATE] = "predicate"};
+    list places = {0};
+    FOR_EACH (const place, at, column->places)
+        list_push(a, &places, MAKE(a, deltaddl_place, kinds[at->kind], at->file->location));
+    return MAKE(a, deltaddl_dropped_column, column->name, column->stored_name, column->version,
+                places.count, (const deltaddl_place *const *)places.items);
+}
+
+static const char *counted(arena *a, int64_t count, const char *noun)
+{
+    return text_format(a, "%lld %s%s", (long long)count, noun, count == 1 ? "" : "s");
+}
+
+static list describe_steps(arena *a, const audit *found, const erasure *e)
+{
+    int64_t untracked = 0;
+    FOR_EACH (const table_file, f, e->data_files)
+        untracked += !audit_is_tracked(found, f);
+    list steps = {0};
+    if (e->purged_files)
+        list_push(a, &steps,
+                  CONCAT(a, "Rewrite ", counted(a, e->purged_files, "live file"),
+                         " without the dropped fields."));
+    if (e->ends_history) {
+        list_push(a, &steps, "Commit a new version, and write a clean checkpoint of it.");
+        list_push(a, &steps,
+                  CONCAT(a, "Delete ",
+                         counted(a, e->data_files.count - untracked + e->purged_files,
+                                 "old data or change file"),
+                         "."));
+    }
+    if (untracked)
+        list_push(a, &steps, CONCAT(a, "Delete ", counted(a, untracked, "untracked file"), "."));
+    if (e->ends_history)
+        list_push(a, &steps,
+                  CONCAT(a, "Delete the log before the new version: ",
+                         counted(a, e->log_files.count, "file"), "."));
+    if (!steps.count && !e->spared.count && found->holding.count)
+        list_push(a, &steps, "Delete the empty folders.");
+    return steps;
+}
+
+static const deltaddl_audit_report *describe(plan *p, const object *table, bool includes_untracked)
+{
+    arena *a = p->arena;
+    const audit *found = audit_table(p, table->snapshot);
+    erasure e;
+    TRY(found && erasure_of(found, includes_untracked, &e));
+    list columns = {0}, unreadable = {0}, spared = {0};
+    FOR_EACH (const dropped_column, column, found->lineage.dropped)
+        list_push(a, &columns, describe_column(a, column));
+    FOR_EACH (const diagnostic, problem, found->unreadable)
+        list_push(a, &unreadable, problem->message);
+    FOR_EACH (const table_file, f, e.spared)
+        list_push(a, &spared, f->location);
+    return MAKE(a, deltaddl_audit_report, entry_label(a, table->entry), table->snapshot->location,
+                table->snapshot->version, found->holding.count > 0, columns.count,
+                (const deltaddl_dropped_column *const *)columns.items, texts_of(unreadable),
+                texts_of(found->unseen), texts_of(describe_steps(a, found, &e)), e.ends_history,
+                (uint64_t)erasure_bytes(&e), texts_of(spared));
+}
+
+static bool run_request(deltaddl *db, context *cx, const audit_request *request)
+{
+    plan *p = &db->plan;
+    TRY(request->options->version == DELTADDL_ERASE_OPTIONS_VERSION ||
+        fail(cx, "INVALID_OPTIONS", "the options have the unknown version %u",
+             request->options->version));
+    object *table = (object *)api_open_table(db, cx, request->table);
+    TRY(table);
+    p->now_micros = clock_millis() * 1000;
+    if (request->erases) {
+        TRY(db->session->mode == MODE_RUN || fail(cx, "INVALID_OPTIONS", "a dry run cannot erase"));
+        if (!require_writable(p, table) ||
+            !erase_table(p, table, request->options->include_untracked)) {
+            plan_discard(p);
+            return false;
+        }
+    }
+    return (*request->report = describe(p, table, request->options->include_untracked)) != NULL;
+}
+
+static deltaddl_status audit_or_erase(deltaddl *db, context *cx, void *request)
+{
+    api_begin(db);
+    return status_of(run_request(db, cx, request));
+}
+
+deltaddl_status deltaddl_audit(deltaddl *db, const char *table,
+                               const deltaddl_erase_options *options,
+                               const deltaddl_audit_report **report)
+{
+    return api_call(db, audit_or_erase, &(audit_request){table, options, report, false});
+}
+
+deltaddl_status deltaddl_erase(deltaddl *db, const char *table,
+                               const deltaddl_erase_options *options,
+                               const deltaddl_audit_report **report)
+{
+    return api_call(db, audit_or_erase, &(audit_request){table, options, report, true});
+}

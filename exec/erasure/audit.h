@@ -1,0 +1,49 @@
+/* Finding each place in a table's folder that holds values of a dropped column. */
+#pragma once
+
+#include "exec/erasure/inventory.h"
+#include "exec/erasure/lineage.h"
+
+typedef enum {
+    PLACE_LIVE_FILE,
+    PLACE_OLD_FILE,
+    PLACE_CHANGE_FILE,
+    PLACE_UNTRACKED_FILE,
+    PLACE_FOLDER_NAME,
+    PLACE_STATISTICS,
+    PLACE_PARTITION_VALUES,
+    PLACE_PREDICATE,
+} place_kind;
+
+typedef struct {
+    place_kind kind;
+    const table_file *file;
+    int64_t size; /* of the values alone, where that is known */
+} place;
+
+typedef struct {
+    plan *plan;
+    const snapshot *snapshot;
+    const table_form *form;
+    inventory found;
+    lineage lineage;           /* its dropped columns have their places */
+    map first_version;         /* by location: the files that the log names, and since when */
+    map holding;               /* by location: the files that hold values, or may */
+    list unreadable;           /* of diagnostic: the subject is a file that may hold values */
+    list unseen;               /* sentences on what else may hold them */
+    bool history_holds_values; /* in more than untracked files and folders */
+} audit;
+
+MUST_CHECK audit *audit_table(plan *p, const snapshot *s);
+bool audit_is_tracked(const audit *a, const table_file *f);
+
+/* For its two halves. */
+MUST_CHECK bool audit_read_history(audit *a, list log_files);
+MUST_CHECK bool audit_log_files(audit *a, list log_files);
+MUST_CHECK bool audit_predicates(audit *a, list log_files);
+void audit_note(audit *a, dropped_column *column, place_kind kind, const table_file *file,
+                int64_t size);
+/* After a failure to read the file. Fails itself if the file was not at fault. */
+MUST_CHECK bool audit_note_unreadable(audit *a, const table_file *file);
+/* The first bytes of a file, as text. */
+MUST_CHECK const char *audit_peek(context *cx, const audit *a, const table_file *file);

@@ -1,0 +1,209 @@
+/* The half of an audit that reads _delta_log: every file there, whether the table needs it or not.
+ */
+#include "base/text.h"
+#include "catalog/delta/checksum.h"
+#include "catalog/delta/files.h"
+#include "catalog/parquet/format.h"
+#include "exec/erasure/audit.h"
+
+typedef struct {
+    audit *audit;
+    const table_file *file;
+    int64_t version; /* zero for a file that has none, which may then be of any age */
+    bool is_restore;
+    const json *metadata;
+    arena *arena; /* lasts for the file */
+} log_visit;
+
+static bool is_commit(const table_file *f)
+{
+    return log_version_of(f->name) != NO_VERSION && text_equal(strchr(f->name, '.'), ".json");
+}
+
+static bool is_checkpoint(const table_file *f)
+{
+    return log_version_of(f->name) != NO_VERSION &&
+           text_after(strchr(f->name, '.'), ".checkpoint.");
+}
+
+/* A file that is neither JSON nor Parquet is passed over, with `*is_known` false. */
+static bool read_actions(context *cx, log_visit *v, action_reader reader, bool *is_known)
+{
+    storage *s = v->audit->snapshot->storage;
+    const char *start = audit_peek(cx, v->audit, v->file);
+    TRY(start && plan_progress(v->audit->plan, 0, 0));
+    bool is_parquet = text_equal(start, PARQUET_MAGIC) || text_ends_with(v->file->name, ".parquet");
+    *is_known = is_parquet || *start == '{' || text_ends_with(v->file->name, ".json");
+    return !*is_known || (is_parquet ? actions_read_parquet
+                                     : actions_read_json)(cx, s, v->file->location, &reader);
+}
+
+static log_visit visit_of(audit *a, const table_file *f, arena *scratch)
+{
+    arena_reset(scratch);
+    return (log_visit){a, f, MAX(log_version_of(f->name), 0), .arena = scratch};
+}
+
+/* The history of the schema */
+
+static bool note_metadata(context *cx, action_kind kind, const json *action, void *state)
+{
+    (void)cx;
+    log_visit *v = state;
+    if (kind == ACTION_METADATA)
+        v->metadata = json_copy(v->arena, action);
+    else
+        v->is_restore = text_equal(json_get_text(action, "operation"), "RESTORE");
+    return true;
+}
+
+/* A file that cannot be read is reported when it is searched. */
+bool audit_read_history(audit *a, list log_files)
+{
+    context cx = context_scratch(a->plan->cx);
+    const char *schema = NULL;
+    FOR_EACH (const table_file, f, log_files) {
+        log_visit v = visit_of(a, f, cx.arena);
+        metadata m;
+        if (!(is_commit(f) || is_checkpoint(f)) || v.version > a->snapshot->version ||
+            !read_actions(&cx, &v,
+                          (action_reader){ACTION_METADATA | ACTION_COMMIT_INFO, note_metadata, &v},
+                          &(bool){0}) ||
+            !v.metadata || text_equal(schema, json_get_text(v.metadata, "schemaString")) ||
+            !metadata_from_json(&cx, v.metadata, &m))
+            continue;
+        schema = text_copy(a->plan->arena, json_get_text(v.metadata, "schemaString"));
+        lineage_add(&a->lineage, v.version, &m, v.is_restore);
+    }
+    lineage_add(&a->lineage, a->snapshot->version, &a->snapshot->metadata, false);
+    return plan_progress(a->plan, 0, 0);
+}
+
+/* Statistics and partition values */
+
+static void search_values(arena *scratch, const log_visit *v, const json *values, place_kind kind,
+                          int64_t version)
+{
+    audit *a = v->audit;
+    list parts = parts_of_statistics(scratch, a->form->schema, values);
+    FOR_EACH (const stored_part, part, parts)
+        audit_note(a, lineage_find(scratch, &a->lineage, part, version), kind, v->file, 0);
+}
+
+static int64_t note_mention(audit *a, const char *location, int64_t version)
+{
+    arena *lasting = a->plan->arena;
+    const int64_t *since = map_get(&a->first_version, location);
+    if (!since)
+        map_put(&a->first_version, text_copy(lasting, location), since = CLONE(lasting, &version));
+    return *since;
+}
+
+static bool search_action(context *cx, action_kind kind, const json *action, void *state)
+{
+    const log_visit *v = state;
+    arena *a = cx->arena;
+    const snapshot *s = v->audit->snapshot;
+    int64_t version = v->version;
+    /* A writer's draft, which no version refers to, does not make its files part of the table. */
+    if (json_get_text(action, "path") && file_is_history(v->file)) {
+        const char *location = file_location(a, s, action),
+                   *vector = file_vector_location(a, s, action);
+        const table_file *f = map_get(&v->audit->found.by_location, location);
+        version = note_mention(v->audit, location, version - (kind == ACTION_REMOVE));
+        version = f && f->is_live ? INT64_MAX : version;
+        if (vector)
+            note_mention(v->audit, vector, 0);
+    }
+    const json *both[] = {json_parse_text(a, json_get_text(action, "stats")),
+                          json_get(action, "stats_parsed")};
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        search_values(a, v, json_get(both[i], "minValues"), PLACE_STATISTICS, version);
+        search_values(a, v, json_get(both[i], "maxValues"), PLACE_STATISTICS, version);
+    }
+    search_values(a, v, json_get(action, "partitionValues"), PLACE_PARTITION_VALUES, version);
+    return true;
+}
+
+static bool search_checksum(context *cx, log_visit *v)
+{
+    const json *checksum = checksum_parse(cx, v->audit->snapshot->storage, v->file->location);
+    TRY(checksum);
+    JSON_EACH (add, json_get(checksum, "allFiles"))
+        search_action(cx, ACTION_ADD, add, v);
+    return true;
+}
+
+bool audit_log_files(audit *a, list log_files)
+{
+    context cx = context_scratch(a->plan->cx);
+    FOR_EACH (const table_file, f, log_files) {
+        log_visit v = visit_of(a, f, cx.arena);
+        action_reader reader = {ACTION_ADD | ACTION_REMOVE | ACTION_CHANGE_FILE, search_action, &v,
+                                .reads_typed_statistics = true};
+        bool is_known = true;
+        if (text_equal(f->name, "_last_checkpoint"))
+            continue;
+        TRY((strstr(f->name, ".crc") ? search_checksum(&cx, &v)
+                                     : read_actions(&cx, &v, reader, &is_known)) ||
+            audit_note_unreadable(a, f));
+        if (!is_known)
+            list_push(a->plan->arena, &a->unseen,
+                      CONCAT(a->plan->arena, f->location,
+                             " is neither JSON nor Parquet, and was not read."));
+    }
+    return true;
+}
+
+/* Predicates */
+
+static bool has_word(const char *text, const char *word)
+{
+    for (const char *at = text; *word && (at = strcasestr(at, word)); at++)
+        if ((at == text || !is_word_char(at[-1])) && !is_word_char(at[strlen(word)]))
+            return true;
+    return false;
+}
+
+/* Where the log no longer says what the column was called, any predicate of that time may be on it.
+ */
+static bool may_be_about(const lineage *l, const dropped_column *column, const char *predicate,
+                         int64_t version)
+{
+    TRY(column->version == NO_VERSION || version <= column->version);
+    FOR_EACH (const char, name, column->former_names)
+        if (has_word(predicate, name))
+            return true;
+    return column->version == NO_VERSION && version < l->first_version;
+}
+
+static bool search_parameters(context *cx, action_kind kind, const json *info, void *state)
+{
+    (void)kind;
+    const log_visit *v = state;
+    JSON_EACH (parameter, json_get(info, "operationParameters")) {
+        const char *text =
+            json_text(parameter) ? json_text(parameter) : json_print(cx->arena, parameter);
+        bool is_predicate =
+            json_key(parameter) && (strcasestr(json_key(parameter), "predicate") ||
+                                    name_among(json_key(parameter), "replaceWhere expr"));
+        if (is_predicate && !name_among(text, "[] null") && *text)
+            FOR_EACH (dropped_column, column, v->audit->lineage.dropped)
+                if (may_be_about(&v->audit->lineage, column, text, v->version))
+                    audit_note(v->audit, column, PLACE_PREDICATE, v->file, 0);
+    }
+    return true;
+}
+
+bool audit_predicates(audit *a, list log_files)
+{
+    context cx = context_scratch(a->plan->cx);
+    FOR_EACH (const table_file, f, a->lineage.dropped.count ? log_files : (list){0}) {
+        log_visit v = visit_of(a, f, cx.arena);
+        if (!strstr(f->name, ".crc") && !is_checkpoint(f) &&
+            !read_actions(&cx, &v, (action_reader){ACTION_COMMIT_INFO, search_parameters, &v},
+                          &(bool){0}))
+            TRY(!failed_with(&cx, "OPERATION_CANCELED"));
+    }
+    return true;
+}

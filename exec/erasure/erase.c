@@ -1,0 +1,144 @@
+#include "exec/erasure/erase.h"
+
+#include "base/text.h"
+#include "catalog/delta/checkpoint.h"
+#include "catalog/delta/files.h"
+#include "catalog/delta/properties.h"
+#include "exec/erasure/purge.h"
+
+static void count_purged(const audit *a, erasure *e)
+{
+    MAP_EACH (entry, a->holding)
+        e->purged_files += ((const table_file *)entry->value)->is_live;
+    FOR_EACH (const dropped_column, column, a->lineage.dropped)
+        FOR_EACH (const place, at, column->places)
+            e->purged_bytes += at->kind == PLACE_LIVE_FILE ? at->size : 0;
+}
+
+/* Commits go first and oldest first, so that a slow writer can tell that its version was used. */
+static void add_history(arena *a, const inventory *found, int64_t kept_version, list *files)
+{
+    for (int commits = 1; commits >= 0; commits--)
+        FOR_EACH (const table_file, f, found->files)
+            if (file_is_history(f) && log_version_of(f->name) < kept_version &&
+                text_ends_with(f->name, ".json") == commits)
+                list_push(a, files, f);
+}
+
+static bool choose(const audit *a, bool includes_untracked, int64_t kept_version, erasure *e)
+{
+    plan *p = a->plan;
+    int64_t retention;
+    TRY(file_retention_millis(p->cx, a->snapshot->metadata.properties, &retention));
+    FOR_EACH (const table_file, f, a->found.files) {
+        bool holds = map_get(&a->holding, f->location);
+        if (f->is_live || file_is_history(f))
+            continue;
+        if (audit_is_tracked(a, f)
+                ? e->ends_history
+                : holds && (includes_untracked || store_is_draft(f->name) ||
+                            f->info.modified_millis < p->now_micros / 1000 - retention))
+            list_push(p->arena, &e->data_files, f);
+        else if (holds)
+            list_push(p->arena, &e->spared, f);
+    }
+    if (e->ends_history)
+        add_history(p->arena, &a->found, kept_version, &e->log_files);
+    FOR_EACH (const table_file, folder, a->found.folders)
+        if (!folder->is_live && !folder->is_hidden && (e->ends_history || a->holding.count))
+            list_push(p->arena, &e->folders, folder);
+    return true;
+}
+
+bool erasure_of(const audit *a, bool includes_untracked, erasure *out)
+{
+    *out = (erasure){a->history_holds_values};
+    count_purged(a, out);
+    return choose(a, includes_untracked, INT64_MAX, out);
+}
+
+int64_t erasure_bytes(const erasure *e)
+{
+    int64_t size = e->purged_bytes;
+    FOR_EACH (const table_file, f, e->data_files)
+        size += f->info.size;
+    FOR_EACH (const table_file, f, e->log_files)
+        size += f->info.size;
+    return size;
+}
+
+static bool refuse_other_writer(context *cx)
+{
+    return fail(cx, "DELTA_CONCURRENT_WRITE",
+                "another writer has committed to the table; no file was deleted") ||
+           hint(cx, "Stop all other writers, and erase again.");
+}
+
+static bool apply_now(plan *p)
+{
+    if (p->obstacle.code)
+        *p->cx->error = p->obstacle;
+    TRY(!p->obstacle.code &&
+        (plan_apply(p) || (failed_with(p->cx, STORE_TAKEN) && refuse_other_writer(p->cx))));
+    p->steps = (list){0};
+    return true;
+}
+
+/* The files of tombstones are about to go, and their paths may hold partition values. */
+static const json *cleaned(arena *a, action_kind kind, const json *action, void *form)
+{
+    return kind == ACTION_REMOVE ? NULL
+           : kind == ACTION_ADD
+               ? with_live_statistics(a, ((const table_form *)form)->schema, action)
+               : action;
+}
+
+/* Reads the table back from the new checkpoint alone, before anything else is deleted. */
+static const snapshot *verified(plan *p, const snapshot *written)
+{
+    context *cx = p->cx;
+    const snapshot *loaded = snapshot_load(cx, written->storage, written->location);
+    file_totals expected, found;
+    TRY(loaded && (loaded->version == written->version || refuse_other_writer(cx)));
+    TRY(files_total(cx, written, &expected) && files_total(cx, loaded, &found));
+    TRY((loaded->segment.checkpoint_version == written->version && found.count == expected.count &&
+         found.size == expected.size) ||
+        fail(cx, "DELTA_CHECKPOINT_FAILED",
+             "the new checkpoint does not hold the table's files; no file was deleted"));
+    return loaded;
+}
+
+/* The commit that stays has no file actions and no predicate. */
+static bool start_new_history(plan *p, object *table, const table_form *form)
+{
+    TRY(plan_purge(p, table, (list){0}, NULL) && apply_now(p));
+    commit *first = commit_new(p->arena, table->snapshot, "ERASE");
+    first->forgets_file_list = true;
+    plan_commit(p, table, first);
+    return apply_now(p) && checkpoint_write(p->cx, table->snapshot, cleaned, (void *)form) &&
+           (table->snapshot = verified(p, table->snapshot));
+}
+
+static bool check_live_files_are_clean(const audit *a)
+{
+    MAP_EACH (entry, a->holding)
+        TRY(!((const table_file *)entry->value)->is_live ||
+            fail(a->plan->cx, "DELTA_ERASE_INCOMPLETE",
+                 "the live file %s could not be purged; no file was deleted", entry->key));
+    return true;
+}
+
+bool erase_table(plan *p, object *table, bool includes_untracked)
+{
+    const audit *a = audit_table(p, table->snapshot);
+    TRY(a);
+    erasure e = {a->history_holds_values};
+    if (e.ends_history)
+        TRY(start_new_history(p, table, a->form) && (a = audit_table(p, table->snapshot)) &&
+            check_live_files_are_clean(a));
+    const snapshot *s = table->snapshot, *newest = snapshot_load(p->cx, s->storage, s->location);
+    TRY(newest && (newest->version == s->version || refuse_other_writer(p->cx)));
+    return choose(a, includes_untracked, s->version, &e) &&
+           delete_table_files(p, s, e.data_files) && delete_table_files(p, s, e.folders) &&
+           delete_table_files(p, s, e.log_files);
+}

@@ -1,0 +1,175 @@
+#include "exec/erasure/inventory.h"
+
+#include "base/text.h"
+#include "catalog/delta/files.h"
+#include "catalog/delta/schema.h"
+#include "catalog/store/location.h"
+#include "exec/rows/sink.h"
+
+/* A longer one leaves no room for the name of its checksum. */
+enum { LONGEST_NAME = 250 };
+
+typedef struct {
+    plan *plan;
+    const snapshot *snapshot;
+    bool with_log;
+    inventory *out;
+    map alias_names, alias_identities; /* of needed files that the walk did not meet */
+} stocktaking;
+
+/* A partition's folder is never hidden, whatever its column is called. */
+static bool is_hidden_name(arena *a, const metadata *m, const char *name)
+{
+    FOR_EACH (const char, column, m->partition_columns) {
+        const field *f = type_field(m->schema, column);
+        TRY(!text_after(name, CONCAT(a, f ? field_physical_name(f) : column, "=")));
+    }
+    return (*name == '.' || *name == '_') && !text_after(name, CHANGE_DATA_FOLDER) &&
+           !text_after(name, "_delta_index");
+}
+
+static bool holds_log(list entries)
+{
+    FOR_EACH (const folder_entry, entry, entries)
+        if (text_equal(entry->name, "_delta_log"))
+            return true;
+    return false;
+}
+
+static bool walk(stocktaking *t, const table_file *folder, bool *is_own)
+{
+    plan *p = t->plan;
+    arena *a = p->arena;
+    const snapshot *s = t->snapshot;
+    bool is_root = folder->location == s->location;
+    list entries;
+    TRY(plan_progress(p, 0, 0) && store_list(p->cx, s->storage, folder->location, "", &entries));
+    *is_own = is_root || !holds_log(entries);
+    FOR_EACH (const folder_entry, entry, *is_own ? entries : (list){0}) {
+        table_file *f = MAKE(
+            a, table_file, location_child(a, folder->location, entry->name), entry->name,
+            .is_hidden = folder->is_hidden || is_hidden_name(a, &s->metadata, entry->name),
+            .is_in_log = folder->is_in_log || (is_root && text_equal(entry->name, "_delta_log")),
+            .removed_millis = -1);
+        if (f->is_hidden && !t->with_log)
+            continue;
+        bool belongs = !entry->is_link;
+        TRY(!belongs || (store_stat(p->cx, s->storage, f->location, &f->info) &&
+                         (!entry->is_folder || walk(t, f, &belongs))));
+        if (!belongs)
+            list_push(a, &t->out->skipped, f->location);
+        else if (f->info.exists && !map_put(&t->out->by_location, f->location, f))
+            list_push(a, entry->is_folder ? &t->out->folders : &t->out->files, f);
+    }
+    return true;
+}
+
+static void mark(table_file *f, const table_file *as)
+{
+    f->is_live |= as->is_live;
+    f->removed_millis = MAX(f->removed_millis, as->removed_millis);
+}
+
+static void mark_with_folders(arena *scratch, const stocktaking *t, const char *location,
+                              const table_file *as)
+{
+    for (; location_below(location, t->snapshot->location);
+         location = location_parent(scratch, location)) {
+        table_file *f = map_get(&t->out->by_location, location);
+        if (f)
+            mark(f, as);
+    }
+}
+
+static void mark_alias(arena *a, map *aliases, const char *key, const table_file *as)
+{
+    if (!map_get(aliases, key))
+        map_put(aliases, text_copy(a, key), CLONE(a, as));
+    mark(map_get(aliases, key), as);
+}
+
+/*
+ * The log may reach a file of this folder by another way: through a link, another mount, or a path
+ * that its writer did not encode. So whatever has the same name or identity is needed too.
+ */
+static bool mark_needed(context *cx, stocktaking *t, const char *location, const table_file *as)
+{
+    arena *a = t->plan->arena;
+    mark_with_folders(cx->arena, t, location, as);
+    if (map_get(&t->out->by_location, location))
+        return true;
+    mark_alias(a, &t->alias_names, strrchr(location, '/') ? strrchr(location, '/') + 1 : location,
+               as);
+    file_info info = {0};
+    TRY(*location != '/' || store_stat(cx, t->snapshot->storage, location, &info));
+    if (info.identity)
+        mark_alias(a, &t->alias_identities, text_from_integer(cx->arena, info.identity), as);
+    return true;
+}
+
+static bool note_action(context *cx, action_kind kind, const json *action, void *state)
+{
+    stocktaking *t = state;
+    table_file as = {
+        .is_live = kind == ACTION_ADD,
+        .removed_millis =
+            kind == ACTION_ADD ? -1 : MAX(json_get_integer(action, "deletionTimestamp", 0), 0)};
+    const char *location = file_location(cx->arena, t->snapshot, action),
+               *vector = file_vector_location(cx->arena, t->snapshot, action);
+    const json *descriptor = json_get(action, "deletionVector");
+    TRY(vector || !descriptor || text_equal(json_get_text(descriptor, "storageType"), "i") ||
+        fail(cx, "DELTA_DELETION_VECTOR_DAMAGED",
+             "cannot tell where the deletion vector of %s lies", location));
+    if (as.is_live && !map_get(&t->out->by_location, location))
+        list_push(t->plan->arena, &t->out->elsewhere, text_copy(t->plan->arena, location));
+    return mark_needed(cx, t, location, &as) && (!vector || mark_needed(cx, t, vector, &as));
+}
+
+bool inventory_take(plan *p, const snapshot *s, bool with_log, inventory *out)
+{
+    arena *a = p->arena;
+    *out = (inventory){.by_location.arena = a};
+    stocktaking t = {p, s, with_log, out, {a}, {a}};
+    TRY(walk(&t, &(table_file){s->location}, &(bool){0}) &&
+        files_replay(p->cx, s, (action_reader){ACTION_ADD | ACTION_REMOVE, note_action, &t}));
+    FOR_EACH (const table_file, f, t.alias_names.count ? out->files : (list){0}) {
+        const table_file *aliases[] = {
+            map_get(&t.alias_names, f->name),
+            map_get(&t.alias_identities, text_from_integer(a, f->info.identity))};
+        for (size_t i = 0; i < COUNT_OF(aliases); i++)
+            if (aliases[i])
+                mark_with_folders(a, &t, f->location, aliases[i]);
+    }
+    return true;
+}
+
+bool file_is_history(const table_file *f)
+{
+    return f->is_in_log &&
+           (log_version_of(f->name) != NO_VERSION || strstr(f->location, "/_delta_log/_sidecars/"));
+}
+
+bool file_is_change_data(const snapshot *s, const table_file *f)
+{
+    return text_after(f->name, "cdc-") ||
+           text_after(location_below(f->location, s->location), CHANGE_DATA_FOLDER "/");
+}
+
+bool delete_table_files(plan *p, const snapshot *s, list files)
+{
+    int64_t done = 0, total = 0;
+    FOR_EACH (const table_file, f, files)
+        total += f->info.size;
+    context cx = context_scratch(p->cx);
+    FOR_EACH (const table_file, f, files) {
+        const char *checksum =
+            CONCAT(cx.arena, location_parent(cx.arena, f->location), "/.", f->name, ".crc");
+        TRY(plan_progress(p, done, total) &&
+            (f->info.is_folder || strlen(f->name) > LONGEST_NAME ||
+             store_delete(&cx, s->storage, checksum)) &&
+            store_delete(&cx, s->storage, f->location));
+        done += f->info.size;
+        arena_reset(cx.arena);
+    }
+    return true;
+}

@@ -1,0 +1,30 @@
+/* What lies in a table's folder, and which of it the table needs. No link is followed. */
+#pragma once
+
+#include "exec/core/plan.h"
+
+typedef struct {
+    const char *location, *name;
+    file_info info;
+    bool is_hidden; /* it, or a folder above it, has a name that Delta never vacuums */
+    bool is_in_log;
+    bool is_live;           /* a file of the newest version, its vector, or a folder above one */
+    int64_t removed_millis; /* when a tombstone says that it was removed; else -1 */
+} table_file;
+
+typedef struct {
+    list files, folders; /* each folder comes after those in it */
+    map by_location;
+    list elsewhere; /* the locations of live data files that were not among them */
+    list skipped;   /* the locations of links, and of other tables inside this one */
+} inventory;
+
+/* The log's folder is left out, unless `with_log`. */
+MUST_CHECK bool inventory_take(plan *p, const snapshot *s, bool with_log, inventory *out);
+/* A commit, a checkpoint or the like; not a draft, or what COPY INTO keeps in the log. */
+bool file_is_history(const table_file *f);
+bool file_is_change_data(const snapshot *s, const table_file *f);
+
+/* Deletes the files and folders in order, each file with the checksum that Hadoop keeps beside it.
+ */
+MUST_CHECK bool delete_table_files(plan *p, const snapshot *s, list files);

@@ -1,0 +1,32 @@
+/* The columns that a table has lost, as far back as its log goes, and those that only files tell
+ * of. */
+#pragma once
+
+#include "base/map.h"
+#include "catalog/delta/metadata.h"
+#include "exec/erasure/strays.h"
+
+typedef struct {
+    const char *name, *stored_name; /* paths, as text; the first is the second if it is not known */
+    list former_names;              /* each last part that its name has had */
+    int64_t version;                /* that dropped it; NO_VERSION if the log no longer says */
+    bool name_is_reused;            /* a later column is stored under the same name */
+    list places;                    /* for the audit to fill in */
+} dropped_column;
+
+/* Start one with lineage_start. */
+typedef struct {
+    arena *arena;
+    list dropped;
+    int64_t first_version; /* whose schema is known */
+    map fields;            /* of the latest schema, by stored name */
+    map dropped_by_name, moved;
+    bool was_mapped;
+} lineage;
+
+lineage lineage_start(arena *a);
+/* Takes the table's metadata, oldest first. A RESTORE brings columns back. */
+void lineage_add(lineage *l, int64_t version, const metadata *m, bool is_restore);
+
+/* The dropped column that a part of a file from `version` belongs to; or NULL. */
+dropped_column *lineage_find(arena *scratch, lineage *l, const stored_part *part, int64_t version);

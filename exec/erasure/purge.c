@@ -1,0 +1,164 @@
+#include "exec/erasure/purge.h"
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "catalog/delta/files.h"
+#include "catalog/delta/keep.h"
+#include "exec/rows/change.h"
+#include "exec/rows/obstacles.h"
+#include "exec/rows/pushdown.h"
+
+/* Each thread may hold a row group that it is writing. */
+enum { MOST_THREADS = 32 };
+
+typedef struct {
+    arena *arena;
+    const file_filter *filter;
+    list *adds;
+} choice;
+
+static bool choose(context *cx, const json *add, void *state)
+{
+    const choice *c = state;
+    if (filter_judge(cx, c->filter, add) != MATCHES_NONE)
+        list_push(c->arena, c->adds, text_copy(c->arena, json_print(cx->arena, add)));
+    return true;
+}
+
+bool purge_candidates(plan *p, const snapshot *s, list conditions, list *adds)
+{
+    const table_form *form = form_of(p->cx, &s->metadata);
+    return form && files_each(p->cx, s, choose,
+                              &(choice){p->arena,
+                                        filter_new(p->cx, form, conditions, p->now_micros), adds});
+}
+
+static bool record_add(context *cx, action_kind kind, const json *add, void *c)
+{
+    (void)kind;
+    return commit_add_file(cx, c, json_with(cx->arena, add, "baseRowId", NULL), false);
+}
+
+bool purge_record(context *cx, commit *c, const json *add, bytes lines)
+{
+    commit_remove_file(cx->arena, c, add, false);
+    return actions_read_lines(cx, lines, &(action_reader){ACTION_ADD, record_add, c});
+}
+
+typedef struct {
+    plan *plan;
+    const snapshot *snapshot;
+    list adds;
+    struct {
+        bytes lines;
+        list created;
+    } * results;
+    _Atomic int64_t bytes_done;
+    int64_t bytes_in_all;
+} purge;
+
+static bool goes_on(void *stop, uint64_t bytes_done, uint64_t bytes_in_all)
+{
+    (void)bytes_done, (void)bytes_in_all;
+    return !*(const _Atomic bool *)stop;
+}
+
+/* The job has a plan and a session of its own, so that threads share nothing that changes. */
+static bool purge_one(context *cx, arena *lasting, size_t index, const _Atomic bool *stop,
+                      void *state)
+{
+    purge *all = state;
+    session own = *all->plan->session;
+    own.on_progress = goes_on;
+    own.host = (void *)stop;
+    plan p = {cx, cx->arena, &own};
+    const json *add = json_parse_text(cx->arena, all->adds.items[index]);
+    bytes lines;
+    if (!purge_file(&p, all->snapshot, add, &lines)) {
+        plan_discard(&p);
+        return false;
+    }
+    if (lines.data)
+        all->results[index].lines =
+            (bytes){text_slice(lasting, lines.data, lines.length), lines.length};
+    all->results[index].created = texts_keep(lasting, p.created);
+    all->bytes_done += json_get_integer(add, "size", 0);
+    return true;
+}
+
+static bool watch(context *cx, void *state)
+{
+    (void)cx;
+    const purge *all = state;
+    return plan_progress(all->plan, all->bytes_done, all->bytes_in_all);
+}
+
+static bool purge_all(purge *all)
+{
+    plan *p = all->plan;
+    context scratch = context_scratch(p->cx);
+    all->results = arena_alloc_zeroed(p->arena, all->adds.count, sizeof *all->results);
+    FOR_EACH (const char, add, all->adds) {
+        all->bytes_in_all += json_get_integer(json_parse_text(scratch.arena, add), "size", 0);
+        arena_reset(scratch.arena);
+    }
+    /* Twice the cores, because a thread mostly waits for the disk. */
+    size_t threads =
+        store_allows_threads(all->snapshot->location) ? MIN(2 * parallel_cores(), MOST_THREADS) : 1;
+    bool purged =
+        parallel_run(p->cx, (parallel_jobs){purge_one, watch, all, all->adds.count, threads});
+    for (size_t i = 0; i < all->adds.count; i++)
+        list_extend(p->arena, &p->created, all->results[i].created);
+    return purged && watch(p->cx, all);
+}
+
+typedef struct {
+    const snapshot *snapshot;
+    map locations;
+} replaced_files;
+
+/* Rows that others add are written without the dropped fields. */
+static bool conflicts(context *cx, action_kind kind, const json *action, const void *state)
+{
+    (void)kind;
+    const replaced_files *replaced = state;
+    return !json_get_text(action, "path") ||
+           map_get(&replaced->locations, file_location(cx->arena, replaced->snapshot, action));
+}
+
+bool plan_purge(plan *p, object *table, list conditions, const char *predicate)
+{
+    arena *a = p->arena;
+    const snapshot *s = table->snapshot;
+    commit *c = commit_new(a, s, "REORG");
+    note_file_obstacles(p, c);
+    if (!plan_touches_rows(p))
+        return true;
+    purge all = {p, s};
+    TRY(purge_candidates(p, s, conditions, &all.adds) && purge_all(&all));
+
+    replaced_files *replaced = MAKE(a, replaced_files, s, {a});
+    context scratch = context_scratch(p->cx);
+    FOR_EACH (const char, text, all.adds) {
+        if (!all.results[text_index].lines.data)
+            continue;
+        arena_reset(scratch.arena);
+        const json *add = json_parse_text(scratch.arena, text);
+        map_put(&replaced->locations, text_copy(a, file_location(scratch.arena, s, add)), replaced);
+        TRY(p->session->mode != MODE_RUN ||
+            purge_record(&scratch, c, add, all.results[text_index].lines));
+    }
+    if (!replaced->locations.count)
+        return plan_nothing(p, "no file holds a dropped field or a deleted row");
+    json_add(a, c->parameters, "predicate",
+             json_strings(a, predicate ? list_of(a, predicate) : (list){0}));
+    json_add_boolean(a, c->parameters, "applyPurge", true);
+    commit_set_metric(a, c, "numRemovedFiles", replaced->locations.count);
+    c->read_files = true;
+    c->conflicts = conflicts;
+    c->conflict_state = replaced;
+    plan_commit(p, table, c);
+    p->summary =
+        text_format(a, "REORG of %u of %u files", replaced->locations.count, all.adds.count);
+    return true;
+}

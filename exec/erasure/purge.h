@@ -1,0 +1,22 @@
+/*
+ * Rewriting the files that hold dropped fields or deleted rows, in three steps. The second needs
+ * only the snapshot and one action, so it can run on another thread or another machine.
+ */
+#pragma once
+
+#include "exec/core/plan.h"
+
+/* The first step: the add of each file that the conditions leave, as text. */
+MUST_CHECK bool purge_candidates(plan *p, const snapshot *s, list conditions, list *adds);
+
+/*
+ * The second: writes what is to replace one file, and gives the adds for that as lines of a
+ * commit. `lines` stays without data if the file is clean. A dry run only tells which is the case.
+ */
+MUST_CHECK bool purge_file(plan *p, const snapshot *s, const json *add, bytes *lines);
+
+/* The third: puts those lines in the place of `add`. */
+MUST_CHECK bool purge_record(context *cx, commit *c, const json *add, bytes lines);
+
+/* All three, with the second on every core. It plans no commit if every file is clean. */
+MUST_CHECK bool plan_purge(plan *p, object *table, list conditions, const char *predicate);

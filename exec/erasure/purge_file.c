@@ -1,0 +1,104 @@
+/* Purging one file: by copying its chunks where that is enough, and else by decoding its rows. */
+#include "base/calendar.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "catalog/delta/files.h"
+#include "catalog/parquet/splice.h"
+#include "catalog/store/location.h"
+#include "exec/erasure/purge.h"
+#include "exec/erasure/strays.h"
+#include "exec/rows/scan.h"
+#include "exec/rows/sink.h"
+
+static bool find_dropped(context *cx, const table_form *form, const parquet_file *file,
+                         list *dropped)
+{
+    list parts = parts_of_file(cx->arena, form, file->root);
+    FOR_EACH (const stored_part, part, parts) {
+        TRY(!part->is_misfit ||
+            fail(cx, "FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH",
+                 "cannot tell what to keep of %s: its field %s does not fit the table's schema",
+                 file->location, path_text(cx->arena, part->path)));
+        if (!part->is_live)
+            list_push(cx->arena, dropped, part->node);
+    }
+    return true;
+}
+
+/* The new file is a file of the table with the same rows, so it inherits most of the action. */
+static const json *spliced_action(arena *a, const table_form *form, const parquet_file *file,
+                                  const json *add)
+{
+    static const char *const outdated[] = {"deletionVector", "baseRowId",
+                                           "defaultRowCommitVersion"};
+    add = with_live_statistics(a, form->schema, add);
+    for (size_t i = 0; i < COUNT_OF(outdated); i++)
+        add = json_with(a, add, outdated[i], NULL);
+    int64_t rows = 0;
+    FOR_EACH (const parquet_row_group, group, file->row_groups)
+        rows += MIN(group->row_count, INT64_MAX - rows);
+    const json *statistics = json_parse_text(a, json_get_text(add, "stats"));
+    add = json_with(a, add, "stats",
+                    json_nested(a, json_with(a, statistics, "numRecords", json_number(a, rows))));
+    return json_with(a, add, "modificationTime", json_number(a, clock_millis()));
+}
+
+static bool splice_file(plan *p, const snapshot *s, const parquet_file *file, list dropped,
+                        const json *add, bytes *lines)
+{
+    arena *a = p->arena;
+    const char *folder = location_below(location_parent(a, file->location), s->location);
+    const char *path =
+        new_file_path(p->cx, p->session, folder ? CONCAT(a, folder, "/") : "", "part");
+    const char *location = location_child(a, s->location, path);
+    context cx = plan_file_context(p);
+    plan_will_create(p, s, location);
+    int64_t size;
+    upload *out = store_begin(&cx, s->storage, location);
+    TRY(out && splice_copy(&cx, file, dropped, out, &size) && store_finish(&cx, out));
+    add = json_with(a, add, "path", json_string(a, location_to_uri(a, path)));
+    buffer line = {.arena = a};
+    action_write(&line, ACTION_ADD, json_with(a, add, "size", json_number(a, size)));
+    *lines = buffer_bytes(&line);
+    return true;
+}
+
+static bool decode_file(plan *p, const snapshot *s, const table_form *form, const json *add,
+                        bytes *lines)
+{
+    arena *a = p->arena;
+    commit *gathering = commit_new(a, s, "REORG");
+    sink *out = sink_open(p, gathering, SINK_REARRANGED);
+    file_reader *r = file_open(MAKE(a, scan, p, s, form), &(scanned_file){json_print(a, add)},
+                               MAKE(a, need, .whole = true), true);
+    TRY(out && r);
+    value *row = NEW_ARRAY(a, value, form->schema->fields.count + 2);
+    for (batch b = {.count = 1}; b.count;) {
+        TRY(file_next(r, &b));
+        for (size_t i = 0; i < b.count; i++) {
+            batch_row(&b, i, row);
+            TRY(sink_put(out, row));
+        }
+    }
+    TRY(sink_close(out));
+    *lines = buffer_bytes(&gathering->file_actions);
+    return true;
+}
+
+bool purge_file(plan *p, const snapshot *s, const json *add, bytes *lines)
+{
+    arena *a = p->arena;
+    const table_form *form = form_of(p->cx, &s->metadata);
+    const parquet_file *file = form ? open_data_file(p->cx, s, add) : NULL;
+    list dropped = {0};
+    TRY(file && find_dropped(p->cx, form, file, &dropped));
+    const json *vector = json_get(add, "deletionVector");
+    bool has_deleted_rows = vector && json_get_integer(vector, "cardinality", 1) != 0;
+    *lines = (bytes){dropped.count || has_deleted_rows ? "" : NULL};
+    if (!lines->data || p->session->mode != MODE_RUN)
+        return true;
+    /* A new file gets new row ids, so the old ones must be written into it. */
+    return has_deleted_rows || form->tracked || !splice_is_possible(a, file, dropped)
+               ? decode_file(p, s, form, add, lines)
+               : splice_file(p, s, file, dropped, spliced_action(a, form, file, add), lines);
+}

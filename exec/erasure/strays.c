@@ -1,0 +1,136 @@
+#include "exec/erasure/strays.h"
+
+#include "base/text.h"
+#include "catalog/delta/files.h"
+
+typedef struct {
+    arena *arena;
+    bool reads_by_id;
+    list parts;
+} file_walk;
+
+static void walk_fields(file_walk *w, const data_type *type, const parquet_node *group, list above);
+
+/* Writers add these to the table's own. */
+static bool is_hidden_column(const char *name)
+{
+    return name_among(name, "_change_type __is_cdc") || text_after(name, "_row-id-col-") ||
+           text_after(name, "_row-commit-version-col-");
+}
+
+/* False if the node cannot be of that type. */
+static bool walk_node(file_walk *w, const data_type *type, const parquet_node *node, list path,
+                      bool is_element)
+{
+    arena *a = w->arena;
+    if (type->kind == TYPE_VARIANT || type->kind == TYPE_USER_DEFINED)
+        return true;
+    TRY(type_is_container(type) ? node_shape(node, is_element) == type->kind
+                                : node_shape(node, is_element) == TYPE_VOID);
+    if (type->kind == TYPE_STRUCT) {
+        walk_fields(w, type, node, path);
+        return true;
+    }
+    const parquet_node *repeated;
+    list items = type_is_container(type) ? node_items(a, node, is_element, &repeated) : (list){0};
+    FOR_EACH (const parquet_node, item, items)
+        TRY(walk_node(w, field_at(type, item_index)->type, item,
+                      list_plus(a, path, field_at(type, item_index)->name), item == repeated));
+    return true;
+}
+
+static void walk_fields(file_walk *w, const data_type *type, const parquet_node *group, list above)
+{
+    arena *a = w->arena;
+    stored_fields stored = stored_fields_of(a, group, w->reads_by_id);
+    map owners = {a}, names = {a, true};
+    FOR_EACH (const field, f, type->fields) {
+        const parquet_node *node = stored_node(&stored, f);
+        map_put(&names, field_physical_name(f), f);
+        if (node)
+            map_put(&owners, node->name, f);
+    }
+    FOR_EACH (const parquet_node, child, group->children) {
+        const field *f = map_get(&owners, child->name);
+        if (!f && !above.count && is_hidden_column(child->name))
+            continue;
+        stored_part *part =
+            MAKE(a, stored_part, list_plus(a, above, f ? field_physical_name(f) : child->name),
+                 child, f != NULL);
+        list_push(a, &w->parts, part);
+        part->is_misfit = f ? !walk_node(w, f->type, child, part->path, false)
+                            : map_get(&names, child->name) && !(w->reads_by_id && child->has_id);
+    }
+}
+
+list parts_of_file(arena *a, const table_form *form, const parquet_node *group)
+{
+    file_walk w = {a, form->reads_by_id};
+    walk_fields(&w, form->schema, group, (list){0});
+    return w.parts;
+}
+
+/* Statistics mostly come in the schema's order, so the search starts after the last find. */
+static const field *field_stored_as(const data_type *type, const char *name, size_t *next)
+{
+    for (size_t left = type->kind == TYPE_STRUCT ? type->fields.count : 0; left > 0; left--) {
+        const field *f = field_at(type, (*next)++ % type->fields.count);
+        if (name_equal(field_physical_name(f), name))
+            return f;
+    }
+    return NULL;
+}
+
+static bool holds_value(const json *statistic)
+{
+    JSON_EACH (member, statistic)
+        if (holds_value(member))
+            return true;
+    return !json_is_object(statistic) && !json_is_null(statistic);
+}
+
+static void walk_statistics(arena *a, const data_type *type, const json *object, list above,
+                            list *parts)
+{
+    size_t next = 0;
+    JSON_EACH (member, json_is_object(object) ? object : NULL) {
+        if (!holds_value(member))
+            continue;
+        const field *f = field_stored_as(type, json_key(member), &next);
+        list path = list_plus(a, above, json_key(member));
+        list_push(a, parts, MAKE(a, stored_part, path, NULL, f != NULL));
+        if (f)
+            walk_statistics(a, f->type, member, path, parts);
+    }
+}
+
+list parts_of_statistics(arena *a, const data_type *schema, const json *bounds)
+{
+    list parts = {0};
+    walk_statistics(a, schema, bounds, (list){0}, &parts);
+    return parts;
+}
+
+static const json *live_members(arena *a, const data_type *type, const json *statistic)
+{
+    if (!json_is_object(statistic))
+        return statistic;
+    json *live = json_object(a);
+    size_t next = 0;
+    JSON_EACH (member, statistic) {
+        const field *f = field_stored_as(type, json_key(member), &next);
+        json_add(a, live, json_key(member), f ? live_members(a, f->type, member) : NULL);
+    }
+    return live;
+}
+
+/* Each kind of statistic that is an object has a member for each column. */
+const json *with_live_statistics(arena *a, const data_type *schema, const json *add)
+{
+    add = file_with_statistics(a, add);
+    json *live = json_object(a);
+    JSON_EACH (kind, json_parse_text(a, json_get_text(add, "stats")))
+        if (json_key(kind))
+            json_add(a, live, json_key(kind), live_members(a, schema, kind));
+    return json_with(a, add, "stats", json_first(live) ? json_nested(a, live) : NULL);
+}

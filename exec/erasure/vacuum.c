@@ -1,0 +1,123 @@
+#include "exec/erasure/vacuum.h"
+
+#include "base/text.h"
+#include "catalog/delta/files.h"
+#include "catalog/delta/properties.h"
+#include "catalog/store/location.h"
+#include "exec/erasure/inventory.h"
+#include "exec/rows/obstacles.h"
+
+#define RETENTION_CHECK "spark.databricks.delta.retentionDurationCheck.enabled"
+
+enum { MILLIS_PER_HOUR = 3600000 };
+
+typedef struct {
+    object *table;
+    list doomed; /* of table_file */
+    map locations;
+    int64_t file_count, size;
+} vacuum;
+
+static bool refuse_retention(plan *p, int64_t own_millis)
+{
+    return fail(p->cx, "DELTA_VACUUM_RETENTION_PERIOD_TOO_SHORT",
+                "the table keeps old files for %g hours; with less, VACUUM may delete files that a "
+                "running reader or writer needs",
+                (double)own_millis / MILLIS_PER_HOUR) ||
+           hint(p->cx, "If nothing else is using the table:\nSET " RETENTION_CHECK " = false;");
+}
+
+static bool find_doomed(plan *p, vacuum *v, vacuum_request request)
+{
+    const snapshot *s = v->table->snapshot;
+    int64_t cutoff = p->now_micros / 1000 - request.retention_millis;
+    inventory found;
+    TRY(inventory_take(p, s, false, &found));
+    list all = list_copy(p->arena, found.files);
+    list_extend(p->arena, &all, found.folders);
+    FOR_EACH (const table_file, f, all) {
+        bool is_in_log = f->removed_millis >= 0 || file_is_change_data(s, f);
+        /* Times are whole milliseconds, so a file of this very one counts as old at zero hours. */
+        if (f->is_live || MAX(f->removed_millis, f->info.modified_millis) > cutoff ||
+            (request.only_from_log && !is_in_log)) {
+            for (const char *at = f->location;
+                 location_below(at = location_parent(p->arena, at), s->location);)
+                ((table_file *)map_get(&found.by_location, at))->is_live = true;
+            continue;
+        }
+        list_push(p->arena, &v->doomed, f);
+        map_put(&v->locations, f->location, f);
+        v->file_count += !f->info.is_folder;
+        v->size += f->info.is_folder ? 0 : f->info.size;
+    }
+    return true;
+}
+
+/* A RESTORE may bring a file back between the listing and the start. */
+static bool conflicts(context *cx, action_kind kind, const json *action, const void *state)
+{
+    const vacuum *v = state;
+    const snapshot *s = v->table->snapshot;
+    const char *vector = file_vector_location(cx->arena, s, action);
+    return kind == ACTION_ADD && json_get_text(action, "path") &&
+           (map_get(&v->locations, file_location(cx->arena, s, action)) ||
+            (vector && map_get(&v->locations, vector)));
+}
+
+static commit *marker(arena *a, vacuum *v, const char *operation)
+{
+    commit *c = commit_new(a, v->table->snapshot, operation);
+    c->conflicts = conflicts;
+    c->conflict_state = v;
+    return c;
+}
+
+static bool sweep(plan *p, void *state)
+{
+    vacuum *v = state;
+    arena *a = p->arena;
+    TRY(delete_table_files(p, v->table->snapshot, v->doomed));
+    commit *end = marker(a, v, "VACUUM END");
+    json_add_text(a, end->parameters, "status", "COMPLETED");
+    commit_set_metric(a, end, "numDeletedFiles", v->file_count);
+    v->table->snapshot = commit_seal(a, end);
+    return catalog_commit(p->cx, p->session->catalog, end);
+}
+
+bool plan_vacuuming(plan *p, object *table, vacuum_request request)
+{
+    arena *a = p->arena;
+    vacuum *v = MAKE(a, vacuum, table, .locations.arena = a);
+    commit *start = marker(a, v, "VACUUM START");
+    bool is_guarded = !session_setting_is(p->session, RETENTION_CHECK, "false");
+    int64_t own_millis;
+    TRY(file_retention_millis(p->cx, table->snapshot->metadata.properties, &own_millis));
+    json_add_boolean(a, start->parameters, "retentionCheckEnabled", is_guarded);
+    json_add_integer(a, start->parameters, "defaultRetentionMillis", own_millis);
+    if (request.retention_millis < 0)
+        request.retention_millis = own_millis;
+    else
+        json_add_integer(a, start->parameters, "specifiedRetentionMillis",
+                         request.retention_millis);
+    /* A check does not know how the cluster is configured. */
+    TRY(!is_guarded || request.retention_millis >= own_millis || p->session->mode == MODE_CHECK ||
+        refuse_retention(p, own_millis));
+    plan_commit_obstacles(p, start);
+    if (!plan_touches_rows(p))
+        return true;
+
+    TRY(find_doomed(p, v, request));
+    if (request.only_lists) {
+        plan_columns(p, "path string");
+        FOR_EACH (const table_file, f, v->doomed)
+            PLAN_TEXT_ROW(p, location_url(a, f->location));
+        return true;
+    }
+    commit_set_metric(a, start, "numFilesToDelete", v->file_count);
+    commit_set_metric(a, start, "sizeOfDataToDelete", v->size);
+    plan_commit(p, table, start);
+    plan_action(p, sweep, v);
+    p->summary = text_format(a, "VACUUM of %lld file%s, %lld bytes", (long long)v->file_count,
+                             v->file_count == 1 ? "" : "s", (long long)v->size);
+    return true;
+}
