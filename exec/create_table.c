@@ -310,16 +310,34 @@ static bool is_taken(const creation *c)
              text_equal(location_resolve(c->plan->arena, "/", c->location), now->location));
 }
 
+/* In a new table, Spark has not yet made a string of a CHAR or VARCHAR. */
+static bool check_listed_strings(plan *p, const data_type *schema, const ast_clause *given)
+{
+    list paths = {0};
+    if (p->session->dialect == DIALECT_DATABRICKS || !paths_parse(p->arena, given->value, &paths))
+        return true;
+    FOR_EACH (const list, path, paths) {
+        const field *f = path->count == 1 ? type_field(schema, path->items[0]) : NULL;
+        if (f && f->type->bound && text_equal(f->name, path->items[0]))
+            return fail_at(p->cx, given->node.span, "DELTA_COLUMN_DATA_SKIPPING_NOT_SUPPORTED_TYPE",
+                           "on Spark, a new table cannot list the %s column %s here",
+                           type_text(p->arena, f->type), name_text(p->arena, f->name)) ||
+                   hint(p->cx, "Set the property afterwards, with ALTER TABLE.");
+    }
+    return true;
+}
+
 /* Delta looks at this property before the others. */
 static bool check_statistics_columns(const creation *c)
 {
     plan *p = c->plan;
     metadata m = c->definition.metadata;
     FOR_EACH (const ast_clause, given, c->statement->properties) {
-        if (!text_equal(given->key, STATISTICS_COLUMNS) || c->definition.model)
+        if (!name_equal(given->key, STATISTICS_COLUMNS) || c->definition.model)
             continue;
         m.properties = properties_with(p->arena, m.properties, given->key, given->value);
         TRY(statistics_check_columns(p->cx, &m) || blame(p->cx, given->node.span));
+        TRY(check_listed_strings(p, m.schema, given));
     }
     return true;
 }

@@ -205,6 +205,11 @@ static void take_keyword(classifier *c, uint16_t terminal)
     } else if (terminal == TK_EXCEPT && previous_terminal(c) == TK_STAR) {
         alternative = terminal;
         terminal = TK_EXCEPT_COLUMNS;
+    } else if (terminal == TK_COLUMN && previous_terminal(c) == TK_CHANGE &&
+               is_any_word(c, next, "SET DROP") && is_any_word(c, next + 1, "NOT DEFAULT")) {
+        /* This is a column named column, though Hive's CHANGE COLUMN a b type fits too. */
+        terminal = TK_ID;
+        alternative = 0;
     } else if (terminal == TK_ARRAY || terminal == TK_MAP || terminal == TK_STRUCT) {
         c->open_types += next->kind == TOKEN_LESS;
     } else if ((terminal == TK_SUBSTRING || terminal == TK_TRIM || terminal == TK_POSITION) &&

@@ -147,12 +147,12 @@ field *with_identity(plan *p, const field *f, const ast_clause *identity)
             ? true
             : fail_at(p->cx, where, "INVALID_NUMERIC_LITERAL_RANGE",
                       "an identity's start and step must fit in a BIGINT"));
-    TRY(step || fail_at(p->cx, where, "IDENTITY_COLUMNS_ILLEGAL_STEP",
-                        "an identity cannot have the step 0"));
     TRY(f->type->kind == TYPE_LONG ||
         (f->type->kind == TYPE_INTEGER && p->session->dialect == DIALECT_SPARK) ||
         fail_at(p->cx, where, "IDENTITY_COLUMNS_UNSUPPORTED_DATA_TYPE",
                 "an identity column must be a BIGINT, not %s", type_sql(a, f->type)));
+    TRY(step || fail_at(p->cx, where, "IDENTITY_COLUMNS_ILLEGAL_STEP",
+                        "an identity cannot have the step 0"));
     TRY(require_databricks(p, where, "an identity column in SQL"));
     f = field_with(a, field_with(a, f, FIELD_IDENTITY_START, json_number(a, start)),
                    FIELD_IDENTITY_STEP, json_number(a, step));

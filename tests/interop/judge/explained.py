@@ -45,6 +45,27 @@ DELIBERATE = [
         ours=r"^PARSE_SYNTAX_ERROR.*what follows \w+ is incomplete",
     ),
     Rule(
+        "Databricks' syntax has an error class of its own",
+        spark=r"^PARSE_SYNTAX_ERROR",
+        ours=r"^DATABRICKS_ONLY",
+    ),
+    Rule(
+        "of two faults, Spark reports an unknown function first",
+        spark=r"^UNRESOLVED_ROUTINE",
+        ours=r"^(UNRESOLVED_COLUMN|FIELD_NOT_FOUND|DATATYPE_MISMATCH|INVALID_EXTRACT_BASE_FIELD_TYPE)",
+    ),
+    Rule(
+        "of two faults, Spark reports an identity's type first",
+        spark=r"^IDENTITY_COLUMNS_UNSUPPORTED_DATA_TYPE",
+        ours=r"^IDENTITY_COLUMNS_DUPLICATED_SEQUENCE_GENERATOR_OPTION",
+    ),
+    Rule(
+        "with type widening on, a change beside a VOID column is an internal error in Spark",
+        statement=r" (ALTER|CHANGE|RENAME COLUMN|REPLACE COLUMNS) ",
+        spark=r"^INTERNAL_ERROR",
+        script=r"(?is)(?=.*enableTypeWidening).*\bVOID\b",
+    ),
+    Rule(
         "Spark drops a column that the table is clustered by",
         statement=r"DROP COLUMN|REPLACE COLUMNS",
         spark=OK,
