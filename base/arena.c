@@ -185,5 +185,5 @@ bool arena_owns(const arena *a, const void *pointer)
 
 size_t arena_size(const arena *a)
 {
-    return a->blocks ? a->blocks->size_with_older : 0;
+    return a->blocks ? a->blocks->size_with_older - a->left : 0;
 }

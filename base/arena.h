@@ -40,5 +40,5 @@ void **arena_defer(arena *a, void (*release)(void *resource));
 
 /* Whether `pointer` came from `a` itself, not from a child. */
 bool arena_owns(const arena *a, const void *pointer);
-/* The bytes that `a` itself has taken from the system. */
+/* The bytes that `a` itself has used up. The unused end of its newest block does not count. */
 size_t arena_size(const arena *a);
