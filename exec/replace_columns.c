@@ -122,12 +122,13 @@ bool plan_replace_columns(plan *p, object *table, const ast_statement *s)
     commit *c = plan_metadata(p, table, "REPLACE COLUMNS", next);
     TRY(c);
 
+    FOR_EACH (const list, path, r.dropped)
+        TRY(check_not_partitioning(p, table, *path, (span){0}) || recode(p->cx, "FIELD_NOT_FOUND"));
+
     /* Spark skips these checks here, and leaves a table that can no longer be written. */
-    FOR_EACH (const list, path, r.dropped) {
-        TRY(check_not_partitioning(p, table, *path, (span){0}) &&
-            check_not_clustering(p, table, *path, (span){0}));
-        TRY(check_dependents(p, table, *path, CHANGE_DROP, (span){0}));
-    }
+    FOR_EACH (const list, path, r.dropped)
+        TRY(check_not_clustering(p, table, *path, (span){0}) &&
+            check_dependents(p, table, *path, CHANGE_DROP, (span){0}));
     FOR_EACH (const list, path, r.retyped)
         TRY(check_dependents(p, table, *path, CHANGE_TYPE, (span){0}));
 

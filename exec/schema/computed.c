@@ -63,7 +63,7 @@ static bool is_literal(const ast_expr *e, const term *t)
 static bool may_narrow(const ast_expr *written, const term *t, const data_type *to, default_use use)
 {
     TRY(t->type->kind != TYPE_BOOLEAN && to->kind != TYPE_BOOLEAN);
-    TRY(!type_is_container(t->type) && !type_is_container(to) && can_cast(t->type, to));
+    TRY(!type_is_container(t->type) && !type_is_container(to));
     return use == OF_OLD_COLUMN || is_literal(written, t);
 }
 
@@ -80,8 +80,12 @@ static bool default_fits(plan *p, const ast_expr *written, const term *t, const 
                          default_use use)
 {
     const data_type *plain = type_unbounded(p->arena, type);
-    return upcasts(t->type, plain) ||
-           (may_narrow(written, t, plain, use) && has_value(p, term_cast(p->arena, t, plain)));
+    if (upcasts(t->type, plain))
+        return true;
+    TRY(may_narrow(written, t, plain, use));
+    /* Spark takes a whole number for its bytes here, though CAST would not. */
+    return (type_is_integral(t->type) && plain->kind == TYPE_BINARY) ||
+           (can_cast(t->type, plain) && has_value(p, term_cast(p->arena, t, plain)));
 }
 
 bool check_default(plan *p, const field *f, const ast_expr *written, default_use use)

@@ -23,13 +23,13 @@ class Rule:
             (self.statement, difference.script[-1]),
             (self.spark, difference.spark),
             (self.ours, difference.ours),
-            (self.script, "; ".join(difference.script)),
+            (self.script, "\n".join(difference.script)),
         ]
         return all(re.search(pattern, text) for pattern, text in searches)
 
 
 OK = r"^ok$"
-NESTED_CHAR = r"(?i)(?:STRUCT|ARRAY|MAP)<[^;]*CHAR\(|\.\S+ (?:\S+ )?(?:\S*<.*)?(?:VAR)?CHAR\("
+NESTED_CHAR = r"(?i)(?:STRUCT|ARRAY|MAP)<.*CHAR\(|\.\S+ (?:\S+ )?(?:\S*<.*)?(?:VAR)?CHAR\("
 REPLACE_TABLE = r"^(CREATE OR )?REPLACE TABLE"
 
 DELIBERATE = [
@@ -72,10 +72,10 @@ DELIBERATE = [
         ours=r"^DELTA_UNSUPPORTED_DROP_CLUSTERING_COLUMN",
     ),
     Rule(
-        "Spark's REPLACE COLUMNS skips the checks on partitions and constraints",
+        "Spark's REPLACE COLUMNS skips the check on constraints",
         statement=r"REPLACE COLUMNS",
         spark=OK,
-        ours=r"^(DELTA_UNSUPPORTED_DROP_PARTITION_COLUMN|DELTA_CONSTRAINT_DEPENDENT_COLUMN_CHANGE)",
+        ours=r"^DELTA_CONSTRAINT_DEPENDENT_COLUMN_CHANGE",
     ),
     Rule(
         "Spark leaves a nested CHAR or VARCHAR type string stale",
@@ -113,9 +113,9 @@ DELIBERATE = [
         script=r"(?i)dataSkippingStatsColumns",
     ),
     Rule(
-        "Spark upgrades the protocol for row tracking even if it then refuses the statement",
-        statement=r"(?i)SET TBLPROPERTIES.*enableRowTracking",
-        spark=r'"UPGRADE PROTOCOL"\]$',
+        "Spark prepares for row tracking, or removes column mapping, even if it then refuses the statement",
+        statement=r"(?i)SET TBLPROPERTIES.*(enableRowTracking|columnMapping.mode)",
+        spark=r'"(UPGRADE PROTOCOL|REMOVE COLUMN MAPPING)"\]$',
     ),
     Rule(
         "Spark's LIKE copies the version at which the other table got in-commit timestamps",
