@@ -83,6 +83,7 @@ bool decimal_parse(const char *text, decimal_reading *out)
             out->digits += out->unscaled != 0;
             out->scale += after_point;
         } else {
+            out->rounds_up |= out->exact && *text >= '5';
             out->exact = false;
             out->scale -= !after_point;
         }

@@ -14,11 +14,14 @@ MUST_CHECK bool decimal_rescale(int128 unscaled, int from_scale, int to_scale, i
 /* left * right / divisor, exact until the end. */
 MUST_CHECK bool decimal_multiply_divide(int128 left, int128 right, int128 divisor, int128 *out);
 
-/* Digits with an optional sign, point and exponent. `exact` is false if digits were cut off. */
+/*
+ * Digits with an optional sign, point and exponent. `exact` is false if digits were cut off, and
+ * `rounds_up` says whether the first of those is 5 or more.
+ */
 typedef struct {
     int128 unscaled;
     int scale, digits;
-    bool exact;
+    bool exact, rounds_up;
 } decimal_reading;
 MUST_CHECK bool decimal_parse(const char *text, decimal_reading *out);
 

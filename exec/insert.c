@@ -16,6 +16,9 @@ typedef struct {
     list targets;            /* the name of the column that each of the query's goes to */
     map fixed;               /* terms by column, from PARTITION (p = 1) */
     bool *omitted;
+    bool *is_default; /* by position in the query: it says DEFAULT in every row */
+    size_t listed;    /* the length of that array */
+    bool matches_names;
 } insertion;
 
 static bool find_column(const insertion *in, const ast_name *name, const field **f)
@@ -38,9 +41,19 @@ static bool fix_partitions(insertion *in, const metadata *m)
         const term *t = given->expression
                             ? resolve_value(&in->resolver, &(scope){0}, given->expression, f)
                             : NULL;
-        TRY(t || !given->expression);
+        TRY(!given->expression || (t && (t = fit_value(p, t, f, FIT_BY_POSITION))));
         map_put(&in->fixed, f->name, t);
     }
+    return true;
+}
+
+static bool check_distinct(const insertion *in, span where)
+{
+    plan *p = in->plan;
+    map seen = {p->arena, true};
+    FOR_EACH (const char, name, in->targets)
+        TRY(!map_put(&seen, name, name) || fail_at(p->cx, where, "COLUMN_ALREADY_EXISTS",
+                                                   "%s is given twice", name_text(p->arena, name)));
     return true;
 }
 
@@ -48,19 +61,20 @@ static bool choose_targets(insertion *in)
 {
     plan *p = in->plan;
     const ast_statement *s = in->statement;
-    map seen = {p->arena, true};
     FOR_EACH (const ast_name, name, s->paths) {
         const field *f;
         TRY(find_column(in, name, &f));
-        TRY(!(s->paths.count > 1 && map_put(&seen, f->name, f)) ||
-            fail_at(p->cx, name->node.span, "COLUMN_ALREADY_EXISTS", "%s is listed twice",
-                    name_text(p->arena, f->name)));
+        TRY(!map_get(&in->fixed, f->name) ||
+            fail_at(p->cx, name->node.span, "STATIC_PARTITION_COLUMN_IN_INSERT_COLUMN_LIST",
+                    "%s has a value in PARTITION already", name_text(p->arena, f->name)));
         list_push(p->arena, &in->targets, f->name);
     }
     FOR_EACH (const field, f, in->schema->fields)
         if (!s->paths.count && !map_get(&in->fixed, f->name))
             list_push(p->arena, &in->targets, f->name);
-    return true;
+    return !s->paths.count ||
+           check_distinct(in, span_over(((const ast_name *)s->paths.items[0])->node.span,
+                                        ((const ast_name *)list_last(s->paths))->node.span));
 }
 
 static bool refuse_count(const insertion *in, const data_type *given, span where)
@@ -86,45 +100,106 @@ static bool refuse_count(const insertion *in, const data_type *given, span where
                       " = true;");
 }
 
-/* Each value is cast straight to its column's type, so rows need not agree with each other. */
-static const relation *resolve_rows(insertion *in, const ast_query *q)
+static const field *target_at(const insertion *in, size_t position)
 {
-    arena *a = in->plan->arena;
-    relation *values = MAKE(a, relation, RELATION_VALUES, .span = q->node.span);
-    list fields = {0};
-    FOR_EACH (const char, name, in->targets)
-        list_push(a, &fields, type_field(in->schema, name));
-    values->type = type_struct(a, fields);
-    FOR_EACH (const ast_expr, written, q->items) {
-        list cells = written->node.kind == AST_ROW ? written->arguments : list_of(a, written),
-             *row = NEW(a, list), given = {0};
-        FOR_EACH (const ast_expr, cell, cells) {
-            const term *t =
-                cells.count == fields.count
-                    ? resolve_value(&in->resolver, &(scope){0}, cell, fields.items[cell_index])
-                : is_default_word(cell) ? term_literal(a, type_of_kind(TYPE_VOID), NULL_VALUE)
-                                        : resolve_expression(&in->resolver, &(scope){0}, cell);
-            TRY(t);
-            list_push(a, row, t);
-            if (cells.count != fields.count)
-                list_push(a, &given,
-                          field_new(a, text_format(a, "col%zu", cell_index + 1), t->type));
-        }
-        TRY(!given.count || refuse_count(in, type_struct(a, given), written->node.span));
-        list_push(a, &values->rows, row);
-    }
-    return values;
+    return position < in->targets.count ? type_field(in->schema, in->targets.items[position])
+                                        : NULL;
 }
 
-/* Whether every row of VALUES says DEFAULT at that position. */
-static bool is_always_default(const ast_query *q, size_t position)
+static list cells_of(arena *a, const ast_expr *row)
 {
-    TRY(q->node.kind == AST_VALUES);
-    FOR_EACH (const ast_expr, row, q->items)
-        TRY(row->node.kind != AST_ROW ? is_default_word(row)
-                                      : position < row->arguments.count &&
-                                            is_default_word(row->arguments.items[position]));
+    return row->node.kind == AST_ROW ? row->arguments : list_of(a, row);
+}
+
+static bool is_always_default(arena *a, const ast_query *values, size_t position)
+{
+    FOR_EACH (const ast_expr, row, values->items)
+        TRY(position < cells_of(a, row).count && is_default_word(cells_of(a, row).items[position]));
     return true;
+}
+
+static const term *resolve_cell(const insertion *in, const ast_expr *cell, size_t position)
+{
+    plan *p = in->plan;
+    const field *f = target_at(in, position);
+    if (!is_default_word(cell))
+        return resolve_expression(&in->resolver, &(scope){0}, cell);
+    if (f && field_is_computed(f) && !in->is_default[position])
+        plan_obstacle(p, cell->node.span,
+                      "DEFAULT for a generated column in only some of the rows");
+    return f && field_text(f, FIELD_DEFAULT)
+               ? default_value(p, f)
+               : term_literal(p->arena, type_of_kind(TYPE_VOID), NULL_VALUE);
+}
+
+static const relation *resolve_rows(insertion *in, const ast_query *q)
+{
+    plan *p = in->plan;
+    arena *a = p->arena;
+    for (size_t i = 0; i < in->targets.count; i++)
+        in->is_default[i] = is_always_default(a, q, i);
+    list rows = {0};
+    FOR_EACH (const ast_expr, written, q->items) {
+        list cells = cells_of(a, written), *row = NEW(a, list);
+        FOR_EACH (const ast_expr, cell, cells) {
+            list_push(a, row, resolve_cell(in, cell, cell_index));
+            TRY(list_last(*row));
+        }
+        list_push(a, &rows, row);
+    }
+    const relation *values = relation_of_values(&in->resolver, rows, q);
+    if (values || p->session->dialect == DIALECT_SPARK || !failed_with(p->cx, VALUES_DISAGREE))
+        return values;
+    /* Databricks takes rows that do not agree with each other, if each suits the table. */
+    FOR_EACH (list, row, rows)
+        FOR_EACH (const term, cell, *row)
+            TRY(!target_at(in, cell_index) ||
+                (row->items[cell_index] =
+                     (term *)fit_value(p, cell, target_at(in, cell_index), FIT_BY_POSITION)));
+    return relation_of_values(&in->resolver, rows, q);
+}
+
+/* In a select list, DEFAULT is the name of a column if there is such a column. */
+static const relation *resolve_selected(insertion *in, const ast_query *q)
+{
+    arena *a = in->plan->arena;
+    const relation *rows = resolve_query(&in->resolver, NULL, q);
+    if (rows || q->node.kind != AST_SELECT || in->statement->by_name ||
+        !text_after(in->plan->cx->error->code, "UNRESOLVED_COLUMN"))
+        return rows;
+    ast_query *filled = CLONE(a, q);
+    filled->items = list_copy(a, q->items);
+    bool has_default = false;
+    FOR_EACH (const ast_expr, item, q->items) {
+        if (item->node.kind == AST_STAR || item_index == in->targets.count)
+            break;
+        if ((in->is_default[item_index] = is_default_word(item)))
+            filled->items.items[item_index] =
+                MAKE(a, ast_expr, {AST_NULL, .span = item->node.span});
+        has_default |= in->is_default[item_index];
+    }
+    return has_default ? resolve_query(&in->resolver, NULL, filled) : NULL;
+}
+
+/* Spark matches the fields of structs by name only if the rows suit the table with no cast at all.
+ */
+static bool suits_as_it_is(const insertion *in, const data_type *given)
+{
+    FOR_EACH (const field, f, given->fields) {
+        const field *target = target_at(in, f_index);
+        TRY(!target || ((in->statement->paths.count || text_equal(f->name, target->name)) &&
+                        has_fields_of(f->type, target->type, true)));
+    }
+    return true;
+}
+
+static fit_mode mode_for(const insertion *in, const data_type *given, const data_type *stored)
+{
+    const ast_statement *s = in->statement;
+    bool by_name = s->by_name
+                       ? has_fields_of(given, stored, false)
+                       : in->matches_names && !(s->paths.count && stored->kind == TYPE_STRUCT);
+    return by_name ? FIT_BY_NAME : FIT_BY_POSITION;
 }
 
 static void merge_schema(insertion *in, const snapshot *base, const data_type *given)
@@ -140,10 +215,26 @@ static void merge_schema(insertion *in, const snapshot *base, const data_type *g
             continue;
         }
         field *merged = fields.items[found.index] = CLONE(a, found.field);
-        merged->type = merged_type(a, base, merged->type, f->type);
+        merged->type =
+            merged_type(a, base, merged->type, f->type, mode_for(in, f->type, merged->type));
     }
     const data_type *merged = type_with_fields(a, in->schema, fields);
     in->schema = type_equal(merged, in->schema) ? in->schema : widening_record(a, base, merged);
+}
+
+/* The cells of VALUES are each cast where they stand, so that an error can point at one. */
+static const term *fit_column(const insertion *in, const relation *rows, size_t position,
+                              const field *f)
+{
+    plan *p = in->plan;
+    const term *column = relation_column(p->arena, rows, position, rows->span);
+    fit_mode mode = mode_for(in, column->type, f->type);
+    if (in->statement->query->node.kind != AST_VALUES)
+        return fit_value(p, column, f, mode);
+    FOR_EACH (list, row, rows->rows)
+        TRY(row->items[position] = (term *)fit_value(p, row->items[position], f, mode));
+    ((field *)field_at(rows->type, position))->type = f->type;
+    return relation_column(p->arena, rows, position, rows->span);
 }
 
 static const term *value_for(insertion *in, const field *f, size_t index, const relation *rows,
@@ -152,7 +243,7 @@ static const term *value_for(insertion *in, const field *f, size_t index, const 
     plan *p = in->plan;
     const size_t *position = map_get(positions, f->name);
     const term *fixed = map_get(&in->fixed, f->name);
-    if (position && field_is_computed(f) && is_always_default(in->statement->query, *position))
+    if (position && *position < in->listed && in->is_default[*position])
         position = NULL;
     if (position && field_is_identity(f) &&
         !json_is_true(json_get(f->metadata, FIELD_IDENTITY_EXPLICIT)))
@@ -161,10 +252,10 @@ static const term *value_for(insertion *in, const field *f, size_t index, const 
                                name_text(p->arena, f->name)) ||
                           hint(p->cx, "List the other columns after the table's name."));
     if (position)
-        return fit_value(p, relation_column(p->arena, rows, *position, rows->span), f);
+        return fit_column(in, rows, *position, f);
     in->omitted[index] = !fixed && field_is_computed(f);
     TRY(fixed || f->nullable || in->omitted[index] || field_text(f, FIELD_DEFAULT) ||
-        fail(p->cx, "DELTA_MISSING_NOT_NULL_COLUMN_VALUE",
+        fail(p->cx, "DELTA_INSERT_COLUMN_MISMATCH",
              "%s is NOT NULL and has no default, so it needs a value",
              name_text(p->arena, f->name)) ||
         about(p->cx, f->name));
@@ -194,10 +285,9 @@ static const relation *inserted_rows(insertion *in, const snapshot *base)
     bool merges = session_setting_is(p->session, AUTO_MERGE, "true"),
          is_open = type_is_open(in->schema) && !s->paths.count;
     bool is_direct = s->query->node.kind == AST_VALUES && !is_open && !s->by_name;
-    const relation *rows = is_direct ? resolve_rows(in, s->query) : NULL;
-    TRY(rows ||
-        (is_direct && !merges ? false
-                              : (rows = resolve_query(&in->resolver, NULL, s->query)) != NULL));
+    in->is_default = NEW_ARRAY(p->arena, bool, in->listed = in->targets.count);
+    const relation *rows = (is_direct ? resolve_rows : resolve_selected)(in, s->query);
+    TRY(rows);
     p->query = rows;
     if (type_is_open(rows->type) && merges && !type_is_open(in->schema))
         in->schema = type_struct(
@@ -207,6 +297,8 @@ static const relation *inserted_rows(insertion *in, const snapshot *base)
         return relation_unknown(p->arena, "columns that are not known", list_of(p->arena, rows),
                                 rows->span);
     in->targets = s->by_name ? type_field_names(p->arena, rows->type) : in->targets;
+    TRY(!s->by_name || check_distinct(in, s->query->node.span));
+    in->matches_names = suits_as_it_is(in, rows->type);
     if (merges && (!s->paths.count || rows->type->fields.count == s->paths.count))
         merge_schema(in, base, rows->type);
     TRY(rows->type->fields.count == in->targets.count ||
@@ -225,9 +317,8 @@ static bool limit_overwrite(const insertion *in, row_change *change)
     arena *a = p->arena;
     const scope columns = {visible_columns(a, change->target, (list){0})};
     if (in->statement->where)
-        return (change->condition = resolve_condition(&in->resolver, &columns, in->statement->where,
-                                                      "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN")) !=
-               NULL;
+        return (change->condition =
+                    resolve_selection(&in->resolver, &columns, in->statement->where)) != NULL;
     FOR_EACH (const visible, column, columns.columns) {
         const term *fixed = map_get(&in->fixed, column->name);
         const term *test =
@@ -269,5 +360,7 @@ bool plan_insert(plan *p, object *table, const ast_statement *s)
     TRY(c);
     json_add_text(a, c->parameters, "mode", change.removes ? "Overwrite" : "Append");
     json_add(a, c->parameters, "partitionBy", json_array(a));
+    if (s->where)
+        json_add_text(a, c->parameters, "predicate", span_text(a, p->text, s->where->node.span));
     return plan_row_change(p, table, c, &change);
 }

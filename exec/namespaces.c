@@ -101,7 +101,7 @@ static const char *const fixed_settings[][2] = {
     {"spark.sql.caseSensitive", "false"},
     {"spark.sql.session.timeZone", "UTC GMT Z Etc/UTC +00:00"},
     {"spark.sql.sources.default", "delta"},
-    {"spark.sql.sources.partitionOverwriteMode", "static"},
+    {"spark.sql.sources.partitionOverwriteMode", "static dynamic"},
 };
 
 static const char *unquoted(arena *a, const char *text)

@@ -9,12 +9,11 @@
 #include "exec/schema/fitting.h"
 #include "exec/statements.h"
 
-#define NOT_BOOLEAN "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN"
-
 typedef struct {
     resolver resolver;
     scope own; /* the table's columns */
     row_change change;
+    bool evolves; /* a MERGE that may add columns and fields */
 } targeting;
 
 bool plan_query(plan *p, object *table, const ast_statement *s)
@@ -37,7 +36,7 @@ static bool aim_at(plan *p, const object *table, const ast_statement *s, targeti
         resolver_new(p), {visible_columns(a, rows, qualifier)}, {.removes = true, .target = rows}};
     TRY(resolve_common_tables(&t->resolver, NULL, s->common_tables, false));
     return !s->where || s->source ||
-           (t->change.condition = resolve_condition(&t->resolver, &t->own, s->where, NOT_BOOLEAN));
+           (t->change.condition = resolve_selection(&t->resolver, &t->own, s->where));
 }
 
 static bool finish(plan *p, object *table, const ast_statement *s, const char *operation,
@@ -46,9 +45,10 @@ static bool finish(plan *p, object *table, const ast_statement *s, const char *o
     arena *a = p->arena;
     TRY(check_may_remove(p, &table->snapshot->metadata));
     commit *c = commit_new(a, table->snapshot, operation);
-    json_add(a, c->parameters, "predicate",
-             json_strings(a, s->where ? list_of(a, span_text(a, p->text, s->where->node.span))
-                                      : (list){0}));
+    list predicate = s->where ? list_of(a, span_text(a, p->text, s->where->node.span))
+                     : change->updated.count ? (list){0}
+                                             : list_of(a, "true");
+    json_add(a, c->parameters, "predicate", json_strings(a, predicate));
     return plan_row_change(p, table, c, change);
 }
 
@@ -97,6 +97,10 @@ static bool assign(plan *p, targeting *t, const scope *values, const ast_clause 
         return fail_at(p->cx, where, "DELTA_IDENTITY_COLUMNS_UPDATE_NOT_SUPPORTED",
                        "the identity column %s cannot be updated", name_text(a, f->name));
     const term *given = resolve_value(&t->resolver, values, assignment->expression, f);
+    TRY(given);
+    given = fit_value(p, given, f,
+                      t->evolves && !has_fields_of(given->type, f->type, false) ? FIT_BY_POSITION
+                                                                                : FIT_FOR_UPDATE);
     if (!given || !assigned)
         return given;
     FOR_EACH (const list, earlier, *assigned)
@@ -158,14 +162,14 @@ static bool check_star(plan *p, const targeting *t, const scope *offered, const 
 }
 
 static bool check_action(plan *p, targeting *t, const scope *offered, const scope *both,
-                         const ast_clause *action, bool evolves)
+                         const ast_clause *action)
 {
     const scope *values = text_equal(action->when, "MATCHED")      ? both
                           : text_ends_with(action->when, "SOURCE") ? &t->own
                                                                    : offered;
     TRY(!action->expression ||
         resolve_condition(&t->resolver, values, action->expression, NOT_BOOLEAN));
-    TRY(!text_ends_with(action->word, "*") || evolves || check_star(p, t, offered, action));
+    TRY(!text_ends_with(action->word, "*") || t->evolves || check_star(p, t, offered, action));
     if (action->columns.count != action->values.count)
         return fail_at(p->cx, action->node.span, "INSERT_COLUMN_ARITY_MISMATCH",
                        "%u values are given for %u columns", action->values.count,
@@ -212,8 +216,9 @@ static bool check_merge(plan *p, object *table, const ast_statement *s, const ro
     list_extend(p->arena, &both.columns, offered->columns);
     TRY(resolve_condition(&t.resolver, &both, s->where, NOT_BOOLEAN));
     TRY(!evolves || (evolve(p, table, s, offered->columns) && aim_at(p, table, s, &t)));
+    t.evolves = evolves;
     FOR_EACH (const ast_clause, action, s->actions)
-        TRY(check_action(p, &t, &(scope){offered->columns}, &both, action, evolves));
+        TRY(check_action(p, &t, &(scope){offered->columns}, &both, action));
     return true;
 }
 

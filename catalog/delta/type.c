@@ -157,7 +157,8 @@ bool type_equal(const data_type *left, const data_type *right)
     if (left == right)
         return true;
     TRY(left->kind == right->kind && left->precision == right->precision &&
-        left->scale == right->scale && left->fields.count == right->fields.count);
+        left->scale == right->scale && left->first == right->first && left->last == right->last &&
+        left->fields.count == right->fields.count);
     FOR_EACH (const field, f, left->fields) {
         const field *other = field_at(right, f_index);
         TRY(text_equal(f->name, other->name) && type_equal(f->type, other->type));
@@ -195,12 +196,18 @@ type_kind type_kind_named(const char *log_name)
 
 static void write_type(buffer *out, const data_type *type)
 {
+    static const char *const units[] = {
+        [INTERVAL_YEAR] = "year", "month", "day", "hour", "minute", "second"};
     if (type->bound)
         buffer_format(out, "%schar(%d)", type->bound == BOUND_VARCHAR ? "var" : "", type->length);
     else
         buffer_add(out, kinds[type->kind].name);
     if (type->kind == TYPE_DECIMAL)
         buffer_format(out, "(%d,%d)", type->precision, type->scale);
+    if (type->first)
+        buffer_format(out, " %s", units[type->first]);
+    if (type->last > type->first)
+        buffer_format(out, " to %s", units[type->last]);
     if (!type_is_container(type))
         return;
     buffer_add_char(out, '<');

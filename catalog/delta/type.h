@@ -37,13 +37,23 @@ typedef enum {
 
 typedef enum { UNBOUNDED, BOUND_CHAR, BOUND_VARCHAR } string_bound;
 
+typedef enum {
+    INTERVAL_YEAR = 1,
+    INTERVAL_MONTH,
+    INTERVAL_DAY,
+    INTERVAL_HOUR,
+    INTERVAL_MINUTE,
+    INTERVAL_SECOND,
+} interval_field;
+
 typedef struct {
     type_kind kind;
     int precision, scale;
     string_bound bound;
     int length;
     list fields;
-    const json *extra; /* keys that are not understood, to be written back */
+    const json *extra;          /* keys that are not understood, to be written back */
+    interval_field first, last; /* zero for an interval that is never computed with */
 } data_type;
 
 typedef struct {

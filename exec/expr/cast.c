@@ -5,6 +5,7 @@
 
 #include "base/calendar.h"
 #include "base/text.h"
+#include "exec/expr/intervals.h"
 
 bool integer_fits(int128 number, type_kind kind)
 {
@@ -24,12 +25,17 @@ static bool parse_real(const char *text, type_kind kind, value *out)
 {
     char *end;
     out->real = kind == TYPE_FLOAT ? (double)strtof(text, &end) : strtod(text, &end);
-    return end > text && !strpbrk(text, "xX(") && (!*end || (strchr("dDfF", *end) && !end[1]));
+    return end > text && !strpbrk(text, "xX(") &&
+           (!*end || (strchr("dDfF", *end) && !end[1] && !is_letter(end[-1])));
 }
 
-static bool parse_datetime(const char *text, type_kind kind, value *out)
+static bool parse_datetime(arena *a, const char *text, type_kind kind, value *out)
 {
     int64_t micros, offset;
+    /* Anything may follow a whole date. */
+    const char *day = kind == TYPE_DATE ? text_slice(a, text, strcspn(text, " T")) : "";
+    if (*day && text_split(a, day + 1, '-').count == 3)
+        text = day;
     TRY(timestamp_parse(text, &micros, &offset));
     out->integer = kind == TYPE_DATE        ? floor_divide(micros, MICROS_PER_DAY)
                    : kind == TYPE_TIMESTAMP ? micros - offset
@@ -39,7 +45,8 @@ static bool parse_datetime(const char *text, type_kind kind, value *out)
 
 static bool parse_decimal(const decimal_reading *read, const data_type *to, value *out)
 {
-    return decimal_rescale(read->unscaled, read->scale, to->scale, &out->decimal) &&
+    int128 carry = read->rounds_up && read->scale == to->scale ? (read->unscaled < 0 ? -1 : 1) : 0;
+    return decimal_rescale(read->unscaled + carry, read->scale, to->scale, &out->decimal) &&
            decimal_fits(out->decimal, to->precision);
 }
 
@@ -64,9 +71,12 @@ static bool from_string(context *cx, const data_type *to, value v, value *out)
     } else if (to->kind == TYPE_DECIMAL) {
         if (decimal_parse(text, &read))
             return parse_decimal(&read, to, out) ||
-                   refuse_range(cx, type_of_kind(TYPE_STRING), to, v);
+                   refuse_range(cx, type_of_kind(TYPE_STRING), to, v) ||
+                   (read.digits - read.scale > DECIMAL_DIGITS_LIMIT &&
+                    recode(cx, "NUMERIC_OUT_OF_SUPPORTED_RANGE"));
     } else {
-        valid = (type_is_numeric(to) ? parse_real : parse_datetime)(text, to->kind, out);
+        valid = type_is_numeric(to) ? parse_real(text, to->kind, out)
+                                    : parse_datetime(cx->arena, text, to->kind, out);
     }
     return valid ||
            fail(cx, "CAST_INVALID_INPUT", "'%.100s' is not a valid %s", text,
@@ -74,14 +84,14 @@ static bool from_string(context *cx, const data_type *to, value v, value *out)
            hint(cx, "try_cast gives NULL for such a value.");
 }
 
-static bool from_real(arena *a, const data_type *from, const data_type *to, value v, value *out)
+static bool from_real(arena *a, const data_type *to, value v, value *out)
 {
     decimal_reading read;
     double scaled = to->kind == TYPE_TIMESTAMP ? v.real * 1e6 : v.real;
     if (to->kind == TYPE_DECIMAL) {
         out->is_null = !isfinite(v.real);
-        return out->is_null ||
-               (decimal_parse(value_text(a, from, v), &read) && parse_decimal(&read, to, out));
+        return out->is_null || (decimal_parse(value_text(a, type_of_kind(TYPE_DOUBLE), v), &read) &&
+                                parse_decimal(&read, to, out));
     }
     if (value_form_of(to) == HELD_REAL) {
         out->real = to->kind == TYPE_FLOAT ? (double)(float)v.real : v.real;
@@ -89,6 +99,7 @@ static bool from_real(arena *a, const data_type *from, const data_type *to, valu
     }
     TRY(to->kind == TYPE_BOOLEAN || fabs(scaled) < 0x1p64);
     int128 whole = to->kind == TYPE_BOOLEAN ? v.real != 0 : (int128)scaled;
+    whole -= scaled == 0x1p63; /* the nearest that a double gets to the greatest bigint */
     out->integer = (int64_t)whole;
     return integer_fits(whole, type_is_integral(to) ? to->kind : TYPE_LONG);
 }
@@ -111,7 +122,7 @@ static bool from_exact(arena *a, const data_type *from, const data_type *to, val
         return true;
     }
     if (to->kind == TYPE_TIMESTAMP)
-        TRY(decimal_rescale(number, scale, 6, &number));
+        TRY(decimal_rescale(number / power_of_ten(MAX(scale - 6, 0)), MIN(scale, 6), 6, &number));
     else if (from->kind == TYPE_TIMESTAMP)
         number = floor_divide(v.integer, MICROS_PER_SECOND);
     else
@@ -129,11 +140,12 @@ static bool between_datetimes(const data_type *from, const data_type *to, value 
            !__builtin_mul_overflow(v.integer, MICROS_PER_DAY, &out->integer);
 }
 
-static bool cast_items(context *cx, const data_type *from, const data_type *to, value v, value *out)
+static bool cast_items(context *cx, const data_type *from, const data_type *to, value v, value *out,
+                       __typeof__(value_cast) *cast)
 {
     value *items = NEW_ARRAY(cx->arena, value, v.count);
     for (size_t i = 0; i < v.count; i++)
-        TRY(value_cast(cx, item_type(from, i), item_type(to, i), v.items[i], &items[i]));
+        TRY(cast(cx, item_type(from, i), item_type(to, i), v.items[i], &items[i]));
     out->items = items;
     return true;
 }
@@ -143,8 +155,12 @@ bool value_cast(context *cx, const data_type *from, const data_type *to, value v
     arena *a = cx->arena;
     *out = v;
     if (v.is_null || (value_form_of(from) == HELD_DATA && value_form_of(to) == HELD_DATA) ||
-        (from->kind == to->kind && from->kind != TYPE_DECIMAL && !type_is_container(from)))
+        (from->kind == to->kind && from->kind != TYPE_DECIMAL && !type_is_container(from) &&
+         from->last <= to->last))
         return true;
+    if (from->first && type_is_integral(to))
+        return value_cast(cx, type_of_kind(TYPE_LONG), to,
+                          (value){.integer = interval_count(from, v.integer)}, out);
     if ((from->kind > TYPE_TIMESTAMP_NTZ || to->kind > TYPE_TIMESTAMP_NTZ) &&
         !type_is_container(from) && !(from->kind == TYPE_INTERVAL && to->kind == TYPE_STRING))
         return fail(cx, "NOT_EXECUTABLE_HERE", "not supported here: a cast from %s to %s",
@@ -158,10 +174,24 @@ bool value_cast(context *cx, const data_type *from, const data_type *to, value v
     if (from->kind == TYPE_STRING)
         return from_string(cx, to, v, out);
     if (type_is_container(from))
-        return from->kind == to->kind ? cast_items(cx, from, to, v, out)
+        return from->kind == to->kind ? cast_items(cx, from, to, v, out, value_cast)
                                       : refuse_range(cx, from, to, v);
     if (type_is_datetime(from) && type_is_datetime(to))
         return between_datetimes(from, to, v, out) || refuse_range(cx, from, to, v);
-    return (value_form_of(from) == HELD_REAL ? from_real : from_exact)(a, from, to, v, out) ||
-           refuse_range(cx, from, to, v);
+    if (value_form_of(from) != HELD_REAL)
+        return from_exact(a, from, to, v, out) || refuse_range(cx, from, to, v);
+    return from_real(a, to, v, out) || refuse_range(cx, from, to, v) ||
+           (to->kind == TYPE_TIMESTAMP && !isfinite(v.real) && recode(cx, "CAST_INVALID_INPUT"));
+}
+
+bool value_try_cast(context *cx, const data_type *from, const data_type *to, value v, value *out)
+{
+    if (!v.is_null && from->kind == to->kind && type_is_container(from) && from->kind != TYPE_MAP) {
+        *out = v;
+        return cast_items(cx, from, to, v, out, value_try_cast);
+    }
+    if (value_cast(cx, from, to, v, out))
+        return true;
+    *out = NULL_VALUE;
+    return !failed_with(cx, "NOT_EXECUTABLE_HERE");
 }

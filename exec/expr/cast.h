@@ -6,6 +6,9 @@
 /* The types are ones that can_cast allows. The result may share memory with `v`. */
 MUST_CHECK bool value_cast(context *cx, const data_type *from, const data_type *to, value v,
                            value *out);
+/* Gives NULL for a value, or a part of one, that does not suit. */
+MUST_CHECK bool value_try_cast(context *cx, const data_type *from, const data_type *to, value v,
+                               value *out);
 
 bool integer_fits(int128 number, type_kind kind);
 /* Division that rounds down, as calendars need. */

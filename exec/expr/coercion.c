@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "catalog/delta/widening.h"
+#include "exec/expr/intervals.h"
 
 bool type_is_unknown(const data_type *type)
 {
@@ -101,6 +102,15 @@ static const data_type *common_number(arena *a, const data_type *low, const data
     return type_decimal(a, whole + scale, scale);
 }
 
+static const data_type *common_interval(arena *a, const data_type *left, const data_type *right)
+{
+    if (!left->first || !right->first)
+        return type_of_kind(TYPE_UNKNOWN);
+    TRY(counts_months(left->first) == counts_months(right->first));
+    return MAKE(a, data_type, TYPE_INTERVAL, .first = MIN(left->first, right->first),
+                .last = MAX(left->last, right->last));
+}
+
 static const data_type *common_container(arena *a, const data_type *left, const data_type *right)
 {
     TRY(left->kind == right->kind && left->fields.count == right->fields.count);
@@ -127,10 +137,34 @@ const data_type *type_common(arena *a, const data_type *left, const data_type *r
         return common_number(a, low, high);
     if (type_is_datetime(low) && type_is_datetime(high))
         return low->kind == TYPE_DATE ? high : low;
+    if (low->kind == TYPE_INTERVAL && high->kind == TYPE_INTERVAL)
+        return common_interval(a, low, high);
     if (low->kind == TYPE_STRING || low->kind == high->kind)
         return high->kind == TYPE_VARIANT ? NULL : high;
     TRY(high->kind == TYPE_STRING);
     return type_of_kind(type_is_integral(low)  ? TYPE_LONG
                         : type_is_numeric(low) ? TYPE_DOUBLE
                                                : low->kind);
+}
+
+static bool are_alike(const data_type *left, const data_type *right, bool in_strings_too)
+{
+    if (is_wild(left, right) || right->kind == TYPE_VOID)
+        return true;
+    TRY(left->fields.count == right->fields.count &&
+        (!in_strings_too || (left->kind == TYPE_STRING) == (right->kind == TYPE_STRING)));
+    FOR_EACH (const field, f, left->fields)
+        TRY(name_equal(f->name, field_at(right, f_index)->name) &&
+            are_alike(f->type, field_at(right, f_index)->type, in_strings_too));
+    return true;
+}
+
+bool fields_are_named_alike(const data_type *left, const data_type *right)
+{
+    return are_alike(left, right, false);
+}
+
+const data_type *type_common_alike(arena *a, const data_type *left, const data_type *right)
+{
+    return are_alike(left, right, true) ? type_common(a, left, right) : NULL;
 }

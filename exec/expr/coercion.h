@@ -15,5 +15,8 @@ bool can_upcast(const data_type *from, const data_type *to);
 
 /* The type in which two values are compared or chosen between; NULL if there is none. */
 const data_type *type_common(arena *a, const data_type *left, const data_type *right);
+/* The same, but a string is taken for nothing else, and structs must have the same names. */
+const data_type *type_common_alike(arena *a, const data_type *left, const data_type *right);
+bool fields_are_named_alike(const data_type *left, const data_type *right);
 /* The decimal that holds a whole-number or decimal type. */
 const data_type *type_as_decimal(arena *a, const data_type *type);

@@ -1,4 +1,6 @@
 /* Building arrays, maps and structs, and looking into them. */
+#include <stdlib.h>
+
 #include "base/text.h"
 #include "exec/expr/coercion.h"
 #include "exec/expr/function.h"
@@ -40,17 +42,56 @@ static bool type_new_map(context *cx, term *call)
     return held && (call->type = type_map(cx->arena, key, held));
 }
 
-static bool new_map(invocation *c)
+static bool give_map(invocation *c, const value *items, size_t count)
 {
     const data_type *key = item_type(c->term->type, 0);
-    for (size_t i = 0; i < c->count; i += 2) {
-        if (c->arguments[i].is_null)
+    for (size_t i = 0; i < count; i += 2) {
+        if (items[i].is_null)
             return fail(c->cx, "NULL_MAP_KEY", "a map's key cannot be NULL");
-        if (position_of(key, c->arguments, i, 2, c->arguments[i]) < i)
+        if (position_of(key, items, i, 2, items[i]) < i)
             return fail(c->cx, "DUPLICATED_MAP_KEY", "the map has the key %s twice",
-                        value_text(c->cx->arena, key, c->arguments[i]));
+                        value_text(c->cx->arena, key, items[i]));
     }
-    return gather(c);
+    return give_items(c, items, count);
+}
+
+static bool new_map(invocation *c)
+{
+    return gather(c) && give_map(c, c->result->items, c->count);
+}
+
+static bool type_paired(context *cx, term *call)
+{
+    call->type =
+        type_map(cx->arena, item_type(input_type(call, 0), 0), item_type(input_type(call, 1), 0));
+    return true;
+}
+
+static bool map_from_arrays(invocation *c)
+{
+    size_t count = 2 * c->arguments[0].count;
+    if (c->arguments[0].count != c->arguments[1].count)
+        return fail(c->cx, "MAP_KEY_VALUE_DIFF_SIZES", "there are %zu keys for %zu values",
+                    count / 2, c->arguments[1].count);
+    value *items = NEW_ARRAY(c->cx->arena, value, count);
+    for (size_t i = 0; i < count; i++)
+        items[i] = c->arguments[i % 2].items[i / 2];
+    return give_map(c, items, count);
+}
+
+/* Joins the items of the arguments; or, if the variant says so, of the one argument's elements. */
+static bool chain(invocation *c)
+{
+    value parts = c->term->function->variant ? c->arguments[0]
+                                             : (value){.items = c->arguments, .count = c->count};
+    buffer items = {.arena = c->cx->arena};
+    for (size_t i = 0; i < parts.count; i++) {
+        if (parts.items[i].is_null)
+            return give(c, NULL_VALUE);
+        buffer_append(&items, parts.items[i].items, parts.items[i].count * sizeof(value));
+    }
+    return (c->term->type->kind == TYPE_MAP ? give_map : give_items)(c, (const void *)items.data,
+                                                                     items.length / sizeof(value));
 }
 
 /* Takes the names out of the inputs. */
@@ -132,8 +173,9 @@ static bool size(invocation *c)
 static bool type_contains_item(context *cx, term *call)
 {
     const data_type *holder = input_type(call, 0),
-                    *common = type_common(cx->arena, item_type(holder, 0), input_type(call, 1));
-    if (!common)
+                    *common =
+                        type_common_alike(cx->arena, item_type(holder, 0), input_type(call, 1));
+    if (!common || (input_type(call, 1)->kind == TYPE_VOID && call->type->kind == TYPE_BOOLEAN))
         return refuse_input(cx, call, 1, type_text(cx->arena, item_type(holder, 0)));
     cast_input(cx->arena, call, 0,
                holder->kind == TYPE_MAP ? type_map(cx->arena, common, item_type(holder, 1))
@@ -154,6 +196,83 @@ static bool contains_item(invocation *c)
                                                             NULL_VALUE) < holder.count});
 }
 
+static bool array_position(invocation *c)
+{
+    value array = c->arguments[0];
+    size_t at = position_of(input_type(c->term, 1), array.items, array.count, 1, c->arguments[1]);
+    return give_integer(c, at < array.count ? (int64_t)at + 1 : 0);
+}
+
+static bool type_with_item(context *cx, term *call)
+{
+    return type_contains_item(cx, call) && (call->type = input_type(call, 0));
+}
+
+/* Without a second argument, it is NULL that is removed. */
+static bool array_remove(invocation *c)
+{
+    value array = c->arguments[0], unwanted = c->count > 1 ? c->arguments[1] : NULL_VALUE;
+    value *items = NEW_ARRAY(c->cx->arena, value, array.count);
+    size_t count = 0;
+    for (size_t i = 0; i < array.count; i++)
+        if (value_compare(item_type(c->term->type, 0), array.items[i], unwanted) != 0)
+            items[count++] = array.items[i];
+    return give_items(c, items, count);
+}
+
+/* The variant says whether the new element comes first. */
+static bool array_add(invocation *c)
+{
+    value array = c->arguments[0];
+    size_t is_first = (size_t)c->term->function->variant;
+    if (array.is_null)
+        return give(c, array);
+    value *items = NEW_ARRAY(c->cx->arena, value, array.count + 1);
+    for (size_t i = 0; i < array.count; i++)
+        items[i + is_first] = array.items[i];
+    items[is_first ? 0 : array.count] = c->arguments[1];
+    return give_items(c, items, array.count + 1);
+}
+
+static bool slice(invocation *c)
+{
+    int64_t count = (int64_t)c->arguments[0].count, start = c->arguments[1].integer,
+            length = c->arguments[2].integer;
+    if (!start || length < 0)
+        return fail(c->cx,
+                    start ? "INVALID_PARAMETER_VALUE.LENGTH" : "INVALID_PARAMETER_VALUE.START",
+                    "slice counts from 1, and its length cannot be negative");
+    start += start < 0 ? count : -1;
+    return start < 0 || start >= count
+               ? give_items(c, NULL, 0)
+               : give_items(c, c->arguments[0].items + start, (size_t)MIN(length, count - start));
+}
+
+static bool type_ordered(context *cx, term *call)
+{
+    return type_is_orderable(input_type(call, 0)) ||
+           refuse_input(cx, call, 0, "elements that can be compared");
+}
+
+/* The variant says whether NULL comes last. */
+static int element_order(const void *left, const void *right, void *state)
+{
+    const invocation *c = state;
+    const value *l = left, *r = right;
+    int order = value_compare(item_type(c->term->type, 0), *l, *r);
+    bool descends = c->count > 1 && !c->arguments[1].integer;
+    return descends || (c->term->function->variant && (l->is_null || r->is_null)) ? -order : order;
+}
+
+static bool sort_array(invocation *c)
+{
+    size_t count = c->arguments[0].count;
+    value *items = arena_copy(c->cx->arena, c->arguments[0].items, count * sizeof(value));
+    if (count)
+        qsort_r(items, count, sizeof *items, element_order, c);
+    return give_items(c, items, count);
+}
+
 static bool type_map_side(context *cx, term *call)
 {
     call->type =
@@ -169,7 +288,7 @@ static bool map_side(invocation *c)
     return give_items(c, items, map.count / 2);
 }
 
-static bool type_arrays(context *cx, term *call)
+static bool type_alike(context *cx, term *call)
 {
     return (call->type = unify_inputs(cx, call, 0, 1, false)) != NULL;
 }
@@ -195,9 +314,14 @@ static bool combine(invocation *c)
 
 static bool type_element(context *cx, term *call)
 {
-    (void)cx;
     call->type = item_type(input_type(call, 0), 0);
-    return true;
+    return type_ordered(cx, call);
+}
+
+static bool type_flattened(context *cx, term *call)
+{
+    call->type = item_type(input_type(call, 0), 0);
+    return call->type->kind == TYPE_ARRAY || refuse_input(cx, call, 0, "an array of arrays");
 }
 
 static bool extreme_element(invocation *c)
@@ -215,6 +339,7 @@ const function collection_functions[] = {
     {"[]", "xx:?", look_up, 0, type_lookup},
     {"element_at", "xx:?", look_up, 0, type_lookup, FROM_ONE},
     {"try_element_at", "xx:?", look_up, 0, type_lookup, FROM_ONE | LENIENT},
+    {"get", "ai:?", look_up, 0, type_lookup, LENIENT},
     {"array", "|c*:c", gather, TAKES_NULL, type_new_array},
     {"map", "|x*:?", new_map, TAKES_NULL, type_new_map},
     {"named_struct", "|x*:?", gather, TAKES_NULL, type_new_struct},
@@ -226,10 +351,21 @@ const function collection_functions[] = {
     {"map_keys", "m:?", map_side, 0, type_map_side, 0},
     {"map_values", "m:?", map_side, 0, type_map_side, 1},
     {"array_distinct", "a:1", combine, .variant = UNION},
-    {"array_union", "aa:?", combine, 0, type_arrays, UNION},
-    {"array_intersect", "aa:?", combine, 0, type_arrays, INTERSECT},
-    {"array_except", "aa:?", combine, 0, type_arrays, EXCEPT},
+    {"array_union", "aa:?", combine, 0, type_alike, UNION},
+    {"array_intersect", "aa:?", combine, 0, type_alike, INTERSECT},
+    {"array_except", "aa:?", combine, 0, type_alike, EXCEPT},
     {"array_min", "a:?", extreme_element, 0, type_element, -1},
     {"array_max", "a:?", extreme_element, 0, type_element, 1},
+    {"array_position", "ax:l", array_position, 0, type_contains_item},
+    {"array_remove", "ax:?", array_remove, 0, type_with_item},
+    {"array_compact", "a:1", array_remove},
+    {"array_append", "ax:?", array_add, TAKES_NULL, type_with_item, false},
+    {"array_prepend", "ax:?", array_add, TAKES_NULL, type_with_item, true},
+    {"slice", "aii:1", slice},
+    {"sort_array", "a|b:1", sort_array, 0, type_ordered, false},
+    {"array_sort", "a:1", sort_array, 0, type_ordered, true},
+    {"flatten", "a:?", chain, 0, type_flattened, true},
+    {"map_concat", "m*:?", chain, 0, type_alike},
+    {"map_from_arrays", "aa:?", map_from_arrays, 0, type_paired},
     {0},
 };

@@ -1,5 +1,6 @@
 #include "exec/expr/dates.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -7,56 +8,9 @@
 #include "base/text.h"
 #include "exec/expr/cast.h"
 #include "exec/expr/coercion.h"
+#include "exec/expr/intervals.h"
 
-/* An interval with less than whole days in it turns a date into a timestamp. */
-static const data_type time_interval = {TYPE_INTERVAL, .precision = 1};
-
-static const struct {
-    const char *names;
-    int64_t months, micros;
-} units[] = {
-    {"year years yyyy yy", 12},
-    {"quarter quarters", 3},
-    {"month months mon mm", 1},
-    {"week weeks", 0, 7 * MICROS_PER_DAY},
-    {"day days dd", 0, MICROS_PER_DAY},
-    {"hour hours", 0, 3600 * MICROS_PER_SECOND},
-    {"minute minutes", 0, 60 * MICROS_PER_SECOND},
-    {"second seconds", 0, MICROS_PER_SECOND},
-    {"millisecond milliseconds", 0, 1000},
-    {"microsecond microseconds", 0, 1},
-};
-
-static value unit_named(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (name_among(name, units[i].names))
-            return (value){.months = units[i].months, .micros = units[i].micros};
-    return NULL_VALUE;
-}
-
-const term *interval_literal(arena *a, const char *text, span where)
-{
-    list words = {0};
-    for (size_t length; *(text += strspn(text, "'\" \t\n")); text += length)
-        list_push(a, &words, text_slice(a, text, length = strcspn(text, "'\" \t\n")));
-    value total = {.months = 0, .micros = 0, .is_null = words.count % 2};
-    bool has_time = false;
-    for (size_t i = 0; i < words.count && !total.is_null; i += 2) {
-        value unit = unit_named(words.items[i + 1]);
-        int64_t amount = 0;
-        total.is_null = unit.is_null || !text_to_integer(words.items[i], &amount) ||
-                        llabs(amount) > INT32_MAX ||
-                        __builtin_mul_overflow(amount, unit.micros, &unit.micros) ||
-                        __builtin_add_overflow(total.micros, unit.micros, &total.micros) ||
-                        total.micros == INT64_MIN;
-        total.months += total.is_null ? 0 : amount * unit.months;
-        has_time |= unit_named(words.items[i + 1]).micros % MICROS_PER_DAY != 0;
-    }
-    if (total.is_null)
-        return term_opaque(a, "this form of interval", NULL, (list){0}, where);
-    return term_literal(a, has_time ? &time_interval : type_of_kind(TYPE_INTERVAL), total);
-}
+enum { YEAR_LIMIT = 290000 };
 
 static struct tm civil(int64_t micros)
 {
@@ -74,6 +28,52 @@ static int64_t day_of(int64_t year, int64_t month_from_zero, int day)
            86400;
 }
 
+int time_part_of(int64_t micros, time_part part)
+{
+    struct tm t = civil(micros);
+    int weekday = (t.tm_wday + 6) % 7;
+    /* A week belongs to the year of its Thursday. */
+    if (part == PART_WEEK || part == PART_YEAR_OF_WEEK) {
+        t.tm_mday += 3 - weekday;
+        timegm(&t);
+    }
+    const int parts[] = {
+        [PART_YEAR] = t.tm_year + 1900,
+        [PART_QUARTER] = t.tm_mon / 3 + 1,
+        [PART_MONTH] = t.tm_mon + 1,
+        [PART_DAY] = t.tm_mday,
+        [PART_HOUR] = t.tm_hour,
+        [PART_MINUTE] = t.tm_min,
+        [PART_SECOND] = t.tm_sec,
+        [PART_MICROSECOND] =
+            (int)((micros % MICROS_PER_SECOND + MICROS_PER_SECOND) % MICROS_PER_SECOND),
+        [PART_CLOCK_HOUR] = (t.tm_hour + 11) % 12 + 1,
+        [PART_HALF_OF_DAY] = t.tm_hour / 12 + 1,
+        [PART_DAY_OF_WEEK] = t.tm_wday + 1,
+        [PART_WEEKDAY] = weekday,
+        [PART_ISO_DAY_OF_WEEK] = weekday + 1,
+        [PART_DAY_OF_YEAR] = t.tm_yday + 1,
+        [PART_WEEK] = t.tm_yday / 7 + 1,
+        [PART_YEAR_OF_WEEK] = t.tm_year + 1900,
+    };
+    return parts[part];
+}
+
+bool time_of_parts(const int64_t parts[static PART_MICROSECOND + 1], int64_t *micros)
+{
+    int64_t year = parts[PART_YEAR], month = parts[PART_MONTH], day = parts[PART_DAY];
+    TRY(llabs(year) <= YEAR_LIMIT && month >= 1 && month <= 12 && day >= 1 &&
+        day <= day_of(year, month, 1) - day_of(year, month - 1, 1));
+    int64_t count = day_of(year, month - 1, (int)day);
+    for (time_part part = PART_HOUR; part <= PART_SECOND; part++) {
+        int limit = part == PART_HOUR ? 24 : 60;
+        TRY(parts[part] >= 0 && parts[part] < limit);
+        count = count * limit + parts[part];
+    }
+    *micros = count * MICROS_PER_SECOND + parts[PART_MICROSECOND];
+    return true;
+}
+
 /* Wide enough for any date. */
 static int128 micros_of(const invocation *c, size_t index)
 {
@@ -81,7 +81,7 @@ static int128 micros_of(const invocation *c, size_t index)
            (input_type(c->term, index)->kind == TYPE_DATE ? MICROS_PER_DAY : 1);
 }
 
-static bool give_moment(invocation *c, int128 micros)
+bool give_moment(invocation *c, int128 micros)
 {
     if (!integer_fits(micros, TYPE_LONG))
         return refuse_overflow(c);
@@ -100,45 +100,96 @@ static int128 plus_months(int128 micros, int64_t months)
     return micros + (int128)(day - floor_divide((int64_t)micros, MICROS_PER_DAY)) * MICROS_PER_DAY;
 }
 
+static int128 plus_time(int128 micros, interval_field part, int128 amount)
+{
+    if (!counts_months(part))
+        return micros + amount;
+    /* A step that leaves the range of timestamps need not be exact. */
+    return decimal_fits(amount, 7) ? plus_months(micros, (int64_t)amount) : (int128)INT64_MAX + 1;
+}
+
+static const data_type *interval_type(arena *a, interval_field first, interval_field last)
+{
+    return MAKE(a, data_type, TYPE_INTERVAL, .first = first, .last = last);
+}
+
+/* NULL if Spark has no such arithmetic; unknown if it is not done here. */
+static const data_type *arithmetic_type(arena *a, int operation, const data_type *left,
+                                        const data_type *right)
+{
+    bool adds = operation == '+' || operation == '-';
+    if (type_is_datetime(left) && !adds)
+        return NULL;
+    if (left->first && right->first && adds)
+        return type_common(a, left, right);
+    if (left->first && !adds && (type_is_integral(right) || right->kind == TYPE_DECIMAL))
+        return counts_months(left->first) ? interval_type(a, INTERVAL_YEAR, INTERVAL_MONTH)
+                                          : interval_type(a, INTERVAL_DAY, INTERVAL_SECOND);
+    if (!type_is_datetime(left) || right->kind == TYPE_STRING || right->kind == TYPE_VOID ||
+        (right->kind == TYPE_INTERVAL && !right->first))
+        return type_of_kind(TYPE_UNKNOWN);
+    bool of_date = left->kind == TYPE_DATE;
+    if (operation == '-' && type_is_datetime(right))
+        return interval_type(a, INTERVAL_DAY,
+                             of_date && right->kind == TYPE_DATE ? INTERVAL_DAY : INTERVAL_SECOND);
+    if (right->first)
+        return of_date && right->last > INTERVAL_DAY ? type_of_kind(TYPE_TIMESTAMP) : left;
+    return of_date && type_is_integral(right) && right->kind != TYPE_LONG ? left : NULL;
+}
+
 bool type_date_arithmetic(context *cx, term *call)
 {
     arena *a = cx->arena;
     int operation = call->function->variant;
-    if (operation == '+' && !type_is_datetime(input_type(call, 0)) &&
-        type_is_datetime(input_type(call, 1)))
+    const data_type *second = input_type(call, 1);
+    if (operation == '+' ? type_is_datetime(second) : operation == '*' && second->first)
         call->inputs = list_plus(a, list_of(a, term_input(call, 1)), term_input(call, 0));
-    const data_type *left = input_type(call, 0), *right = input_type(call, 1);
-    if (!type_is_datetime(left) || right->kind == TYPE_STRING || right->kind == TYPE_VOID)
+    call->type = arithmetic_type(a, operation, input_type(call, 0), input_type(call, 1));
+    if (!call->type)
+        return refuse_input(cx, call, 1,
+                            input_type(call, 0)->kind == TYPE_DATE ? "an int or an interval"
+                                                                   : "an interval");
+    if (type_is_unknown(call->type))
         *call = *term_opaque(a, "this arithmetic on dates or intervals", NULL, call->inputs,
                              call->span);
-    else if (operation == '-' && type_is_datetime(right))
-        call->type = left->kind == TYPE_DATE && right->kind == TYPE_DATE
-                         ? type_of_kind(TYPE_INTERVAL)
-                         : &time_interval;
-    else if (strchr("+-", operation) && right->kind == TYPE_INTERVAL)
-        call->type =
-            left->kind == TYPE_DATE && right->precision ? type_of_kind(TYPE_TIMESTAMP) : left;
-    else if (strchr("+-", operation) && left->kind == TYPE_DATE && type_is_integral(right))
-        call->type = left;
-    else
-        return refuse_input(cx, call, 1, "an interval");
     return true;
+}
+
+static bool scale_interval(invocation *c)
+{
+    const data_type *type = input_type(c->term, 1);
+    int128 factor = type->kind == TYPE_DECIMAL ? c->arguments[1].decimal : c->arguments[1].integer,
+           unit = power_of_ten(type->scale), result;
+    bool divides = c->term->function->variant == '/';
+    if (divides && !factor)
+        return fail(c->cx, "INTERVAL_DIVIDED_BY_ZERO", "division by zero");
+    return decimal_multiply_divide(c->arguments[0].integer, divides ? unit : factor,
+                                   divides ? factor : unit, &result)
+               ? give_exact(c, result)
+               : refuse_overflow(c);
 }
 
 bool date_arithmetic(invocation *c)
 {
-    int sign = c->term->function->variant == '-' ? -1 : 1;
-    value step = c->arguments[1];
-    if (c->term->type->kind == TYPE_INTERVAL) {
-        int128 between = micros_of(c, 0) - micros_of(c, 1);
-        return integer_fits(between, TYPE_LONG)
-                   ? give(c, (value){.months = 0, .micros = (int64_t)between})
-                   : refuse_overflow(c);
-    }
-    if (input_type(c->term, 1)->kind != TYPE_INTERVAL)
-        return give_moment(c, micros_of(c, 0) + sign * (int128)step.integer * MICROS_PER_DAY);
-    return give_moment(c, plus_months(micros_of(c, 0), sign * step.months) +
-                              (int128)sign * step.micros);
+    int operation = c->term->function->variant, sign = operation == '-' ? -1 : 1;
+    const data_type *step = input_type(c->term, 1);
+    if (operation == '*' || operation == '/')
+        return scale_interval(c);
+    if (c->term->type->kind == TYPE_INTERVAL)
+        return give_exact(c, micros_of(c, 0) + sign * micros_of(c, 1));
+    int128 amount = sign * (int128)c->arguments[1].integer;
+    return give_moment(c, step->first ? plus_time(micros_of(c, 0), step->first, amount)
+                                      : micros_of(c, 0) + amount * MICROS_PER_DAY);
+}
+
+static bool type_days(context *cx, term *call)
+{
+    type_kind kind = input_type(call, 1)->kind;
+    cast_input(cx->arena, call, 1, type_of_kind(TYPE_INTEGER));
+    return kind == TYPE_VOID || kind == TYPE_STRING ||
+           (kind >= TYPE_BYTE && kind <= TYPE_INTEGER) ||
+           fail_at(cx, term_input(call, 1)->span, "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
+                   "%s needs an int here", call->function->name);
 }
 
 static bool now(invocation *c)
@@ -146,33 +197,134 @@ static bool now(invocation *c)
     return give_moment(c, c->row->now_micros);
 }
 
-static bool type_local(context *cx, term *call)
+bool type_local(context *cx, term *call)
 {
     (void)cx;
     call->type = type_of_kind(TYPE_TIMESTAMP_NTZ);
     return true;
 }
 
-enum { YEAR, QUARTER, MONTH, DAY, HOUR, MINUTE, SECOND, DAY_OF_WEEK, WEEKDAY, DAY_OF_YEAR, WEEK };
+static bool time_zone(invocation *c)
+{
+    return give(c, value_of_text("UTC"));
+}
 
 static bool part_of(invocation *c)
 {
-    struct tm t = civil((int64_t)micros_of(c, 0));
-    char week[4] = "";
-    if (c->term->function->variant == WEEK)
-        (void)strftime(week, sizeof week, "%V", &t);
-    const int64_t parts[] = {t.tm_year + 1900,
-                             t.tm_mon / 3 + 1,
-                             t.tm_mon + 1,
-                             t.tm_mday,
-                             t.tm_hour,
-                             t.tm_min,
-                             t.tm_sec,
-                             t.tm_wday + 1,
-                             (t.tm_wday + 6) % 7,
-                             t.tm_yday + 1,
-                             strtol(week, NULL, 10)};
-    return give_integer(c, parts[c->term->function->variant]);
+    return give_integer(
+        c, time_part_of((int64_t)micros_of(c, 0), (time_part)c->term->function->variant));
+}
+
+static bool exact_second(invocation *c)
+{
+    int64_t minute = 60 * MICROS_PER_SECOND;
+    return give_exact(c, (c->arguments[0].integer % minute + minute) % minute);
+}
+
+static bool type_date_part(context *cx, term *call)
+{
+    static const struct {
+        const char *names;
+        function row;
+    } parts[] = {
+        {"year years y yr yrs", {"date_part", "D:i", part_of, .variant = PART_YEAR}},
+        {"yearofweek", {"date_part", "D:i", part_of, .variant = PART_YEAR_OF_WEEK}},
+        {"quarter qtr", {"date_part", "D:i", part_of, .variant = PART_QUARTER}},
+        {"month months mon mons", {"date_part", "D:i", part_of, .variant = PART_MONTH}},
+        {"week weeks w", {"date_part", "D:i", part_of, .variant = PART_WEEK}},
+        {"day days d", {"date_part", "D:i", part_of, .variant = PART_DAY}},
+        {"dayofweek dow", {"date_part", "D:i", part_of, .variant = PART_DAY_OF_WEEK}},
+        {"dayofweek_iso dow_iso", {"date_part", "D:i", part_of, .variant = PART_ISO_DAY_OF_WEEK}},
+        {"doy", {"date_part", "D:i", part_of, .variant = PART_DAY_OF_YEAR}},
+        {"hour hours h hr hrs", {"date_part", "t:i", part_of, .variant = PART_HOUR}},
+        {"minute minutes m min mins", {"date_part", "t:i", part_of, .variant = PART_MINUTE}},
+        {"second seconds s sec secs", {"date_part", "t:?", exact_second}},
+    };
+    value name;
+    TRY(constant_input(cx, call, 0, &name));
+    const char *text = name.is_null ? "NULL" : value_as_text(cx->arena, name);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (!name_among(text, parts[i].names))
+            continue;
+        const term *part =
+            term_call(cx, &parts[i].row, list_of(cx->arena, term_input(call, 1)), call->span);
+        TRY(part);
+        *call = *part;
+        if (type_is_unknown(call->type))
+            call->type = type_decimal(cx->arena, 8, 6);
+        return true;
+    }
+    return fail_at(cx, call->span, "INVALID_EXTRACT_FIELD", "a date or a time has no part named %s",
+                   text);
+}
+
+static bool type_with_unit(context *cx, term *call)
+{
+    value name;
+    TRY(constant_input(cx, call, 0, &name));
+    const char *text = name.is_null ? "NULL" : value_as_text(cx->arena, name);
+    if (type_is_unknown(call->type))
+        call->type = input_type(call, 2);
+    call->state = (void *)time_unit_named(name_equal(text, "dayofyear") ? "day" : text);
+    return call->state || fail_at(cx, call->span, "INVALID_PARAMETER_VALUE.DATETIME_UNIT",
+                                  "%s is not a unit of time", text);
+}
+
+static bool add_units(invocation *c)
+{
+    const time_unit *unit = c->term->state;
+    return give_moment(
+        c, plus_time(micros_of(c, 2), unit->field, (int128)c->arguments[1].integer * unit->size));
+}
+
+static int64_t month_number(int64_t micros)
+{
+    return (int64_t)time_part_of(micros, PART_YEAR) * 12 + time_part_of(micros, PART_MONTH);
+}
+
+static int64_t micros_into_month(int64_t micros)
+{
+    return (time_part_of(micros, PART_DAY) - 1) * MICROS_PER_DAY +
+           (micros % MICROS_PER_DAY + MICROS_PER_DAY) % MICROS_PER_DAY;
+}
+
+/* Only whole units count. */
+static bool units_between(invocation *c)
+{
+    const time_unit *unit = c->term->state;
+    int64_t start = c->arguments[1].integer, end = c->arguments[2].integer;
+    if (!counts_months(unit->field))
+        return give_exact(c, ((int128)end - start) / unit->size);
+    int64_t months = month_number(end) - month_number(start),
+            rest = micros_into_month(end) - micros_into_month(start);
+    return give_integer(c, (months - (months > 0 && rest < 0) + (months < 0 && rest > 0)) /
+                               unit->size);
+}
+
+static int64_t last_day_of(int64_t micros)
+{
+    struct tm t = civil(micros);
+    return day_of(t.tm_year + 1900, t.tm_mon + 1, 0);
+}
+
+static bool is_last_day(int64_t micros)
+{
+    return last_day_of(micros) == floor_divide(micros, MICROS_PER_DAY);
+}
+
+/* What is left over counts as part of a month of 31 days. */
+static bool months_between(invocation *c)
+{
+    int64_t end = c->arguments[0].integer, start = c->arguments[1].integer;
+    double months = (double)(month_number(end) - month_number(start));
+    int64_t seconds =
+        micros_into_month(end) / MICROS_PER_SECOND - micros_into_month(start) / MICROS_PER_SECOND;
+    if (time_part_of(end, PART_DAY) != time_part_of(start, PART_DAY) &&
+        !(is_last_day(end) && is_last_day(start)))
+        months += (double)seconds / (31 * 86400);
+    return give(c, (value){.real = c->count < 3 || c->arguments[2].integer
+                                       ? floor(months * 1e8 + 0.5) / 1e8
+                                       : months});
 }
 
 static bool add_months(invocation *c)
@@ -187,39 +339,64 @@ static bool days_between(invocation *c)
 
 static bool last_day(invocation *c)
 {
-    struct tm t = civil((int64_t)micros_of(c, 0));
-    return give_integer(c, day_of(t.tm_year + 1900, t.tm_mon + 1, 0));
+    return give_integer(c, last_day_of((int64_t)micros_of(c, 0)));
 }
 
-static bool make_date(invocation *c)
+/* The variant says whether the result has no zone. */
+static bool type_made_timestamp(context *cx, term *call)
 {
-    int64_t year = c->arguments[0].integer, month = c->arguments[1].integer,
-            day = c->arguments[2].integer;
-    if (llabs(year) > 200000 || month < 1 || month > 12 || day < 1 ||
-        day > day_of(year, month, 1) - day_of(year, month - 1, 1))
-        return fail(c->cx, "DATETIME_FIELD_OUT_OF_BOUNDS", "there is no date %lld-%lld-%lld",
-                    (long long)year, (long long)month, (long long)day);
-    return give_integer(c, day_of(year, month - 1, (int)day));
+    cast_input(cx->arena, call, 5, type_decimal(cx->arena, 16, 6));
+    if (call->inputs.count > 6)
+        *call = *term_opaque(cx->arena, "a time zone", call->type, call->inputs, call->span);
+    else if (call->function->variant)
+        type_local(cx, call);
+    return true;
+}
+
+/* The 60th second is the start of the next minute. */
+static bool make_moment(invocation *c)
+{
+    static const time_part order[] = {PART_YEAR, PART_MONTH, PART_DAY, PART_HOUR, PART_MINUTE};
+    int64_t parts[PART_COUNT] = {0}, micros,
+            seconds = c->count > 5 ? (int64_t)c->arguments[5].decimal : 0;
+    for (size_t i = 0; i < MIN(c->count, COUNT_OF(order)); i++)
+        parts[order[i]] = c->arguments[i].integer;
+    if (seconds < 0 || seconds > 60 * MICROS_PER_SECOND || !time_of_parts(parts, &micros))
+        return fail(c->cx, "DATETIME_FIELD_OUT_OF_BOUNDS", "there is no such %s %lld-%lld-%lld",
+                    c->count > 3 ? "time on" : "date as", (long long)parts[PART_YEAR],
+                    (long long)parts[PART_MONTH], (long long)parts[PART_DAY]);
+    return give_moment(c, micros + seconds);
+}
+
+static const time_unit *unit_to_cut_at(const char *name)
+{
+    static const char *const others[][2] = {
+        {"yyyy yy", "year"}, {"mm mon", "month"}, {"dd", "day"}};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (name_among(name, others[i][0]))
+            name = others[i][1];
+    const time_unit *unit = time_unit_named(name);
+    return unit && name_equal(name, unit->name) ? unit : NULL;
 }
 
 /* The variant is the position of the argument that is cut. */
 static bool truncate_time(invocation *c)
 {
     size_t which = (size_t)c->term->function->variant;
-    value unit = unit_named(value_as_text(c->cx->arena, c->arguments[1 - which]));
+    const time_unit *unit = unit_to_cut_at(value_as_text(c->cx->arena, c->arguments[1 - which]));
     int64_t micros = (int64_t)micros_of(c, which);
-    if (unit.is_null ||
-        (c->term->type->kind == TYPE_DATE && !unit.months && unit.micros <= MICROS_PER_DAY))
-        return give(c, NULL_VALUE);
     struct tm t = civil(micros);
-    if (unit.months)
+    if (unit && counts_months(unit->field))
         return give_moment(c,
-                           (int128)day_of(t.tm_year + 1900, t.tm_mon - t.tm_mon % unit.months, 1) *
+                           (int128)day_of(t.tm_year + 1900, t.tm_mon - t.tm_mon % unit->size, 1) *
                                MICROS_PER_DAY);
-    if (unit.micros > MICROS_PER_DAY)
-        return give_moment(c, (int128)(floor_divide(micros, MICROS_PER_DAY) - (t.tm_wday + 6) % 7) *
-                                  MICROS_PER_DAY);
-    return give_moment(c, (int128)floor_divide(micros, unit.micros) * unit.micros);
+    if (unit && unit->size > MICROS_PER_DAY)
+        return give_moment(
+            c, (int128)(floor_divide(micros, MICROS_PER_DAY) - time_part_of(micros, PART_WEEKDAY)) *
+                   MICROS_PER_DAY);
+    return unit && c->term->type->kind != TYPE_DATE
+               ? give_moment(c, (int128)floor_divide(micros, unit->size) * unit->size)
+               : give(c, NULL_VALUE);
 }
 
 /* For these two the variant is the unit, in microseconds. */
@@ -233,104 +410,6 @@ static bool from_count(invocation *c)
     return give_moment(c, (int128)c->arguments[0].integer * c->term->function->variant);
 }
 
-/* The parts of a pattern such as 'yyyy-MM-dd HH:mm:ss.SSS' that are numbers. */
-static const char PATTERN_LETTERS[] = "yMdHmsS";
-
-typedef struct {
-    int part; /* a position in PATTERN_LETTERS; or -1 for `text`, which stands for itself */
-    bytes text;
-} pattern_step;
-
-static bool next_step(const invocation *c, const char **pattern, pattern_step *step)
-{
-    const char *at = *pattern, *letter = strchr(PATTERN_LETTERS, *at);
-    *step = (pattern_step){letter ? (int)(letter - PATTERN_LETTERS) : -1, {at, 1}};
-    while (letter && at[step->text.length] == *at)
-        step->text.length++;
-    if (*at == '\'')
-        step->text = (bytes){at + 1, strcspn(at + 1, "'")};
-    *pattern = step->text.data + step->text.length;
-    *pattern += *at == '\'' && **pattern;
-    bool is_number = letter && (*at == 'y' ? step->text.length == 4
-                                           : step->text.length <= (*at == 'S' ? 6U : 2U));
-    return is_number || !(is_letter(*at) || strchr("[]{}#", *at)) ||
-           fail(c->cx, "NOT_EXECUTABLE_HERE", "not supported here: %.*s in a pattern for dates",
-                (int)step->text.length, at);
-}
-
-static bool format_time(invocation *c)
-{
-    int64_t micros = (int64_t)((int128)c->arguments[0].integer * c->term->function->variant);
-    struct tm t = civil(micros);
-    int64_t fraction = micros - floor_divide(micros, MICROS_PER_SECOND) * MICROS_PER_SECOND;
-    const int64_t parts[] = {t.tm_year + 1900, t.tm_mon + 1, t.tm_mday, t.tm_hour,
-                             t.tm_min,         t.tm_sec,     fraction};
-    const char *pattern =
-        c->count > 1 ? value_as_text(c->cx->arena, c->arguments[1]) : "yyyy-MM-dd HH:mm:ss";
-    buffer out = {.arena = c->cx->arena};
-    for (pattern_step step; *pattern;) {
-        TRY(next_step(c, &pattern, &step));
-        int width = (int)step.text.length;
-        if (step.part < 0)
-            buffer_append(&out, step.text.data, step.text.length);
-        else
-            buffer_format(
-                &out, "%0*lld", width,
-                (long long)(parts[step.part] / (step.part == 6 ? power_of_ten(6 - width) : 1)));
-    }
-    return give(c, (value){.data = buffer_bytes(&out)});
-}
-
-static bool take_step(const char **text, pattern_step step, int *parts)
-{
-    size_t width = step.text.length, digits = 0;
-    if (step.part < 0)
-        return strncmp(*text, step.text.data, width) == 0 && (*text += width);
-    for (parts[step.part] = 0; digits < MAX(width, step.part == 6 ? 1U : 2U) && is_digit(**text);
-         digits++)
-        parts[step.part] = parts[step.part] * 10 + *(*text)++ - '0';
-    parts[step.part] *= step.part == 6 ? (int)power_of_ten(6 - (int)digits) : 1;
-    return digits >= (step.part == 6 ? 1 : width);
-}
-
-/* Rewrites the text in the standard form, so that a cast can judge it. */
-static bool parse_time(invocation *c)
-{
-    arena *a = c->cx->arena;
-    const data_type *type = input_type(c->term, 0);
-    if (c->count == 1 || type->kind != TYPE_STRING)
-        return value_cast(c->cx, type, c->term->type, c->arguments[0], c->result);
-    const char *whole = value_as_text(a, c->arguments[0]), *text = whole,
-               *pattern = value_as_text(a, c->arguments[1]);
-    int p[] = {1970, 1, 1, 0, 0, 0, 0};
-    bool matches = true;
-    for (pattern_step step; *pattern && matches; matches = take_step(&text, step, p))
-        TRY(next_step(c, &pattern, &step));
-    const char *standard =
-        text_format(a, "%04d-%d-%d %d:%d:%d.%06d", p[0], p[1], p[2], p[3], p[4], p[5], p[6]);
-    return (matches && !*text &&
-            value_cast(c->cx, type, c->term->type, value_of_text(standard), c->result)) ||
-           fail(c->cx, "CANNOT_PARSE_TIMESTAMP", "'%.100s' does not fit the pattern '%s'", whole,
-                value_as_text(a, c->arguments[1]));
-}
-
-static bool type_parsed(context *cx, term *call)
-{
-    if (call->inputs.count == 2 && type_is_numeric(input_type(call, 0)))
-        cast_input(cx->arena, call, 0, type_of_kind(TYPE_STRING));
-    return can_cast(input_type(call, 0), call->type) || refuse_input(cx, call, 0, "a string");
-}
-
-static bool type_unix_timestamp(context *cx, term *call)
-{
-    if (call->inputs.count != 1 || !type_is_datetime(input_type(call, 0)))
-        *call = *term_opaque(cx->arena, "unix_timestamp of anything but a date or a timestamp",
-                             call->type, call->inputs, call->span);
-    else
-        cast_input(cx->arena, call, 0, type_of_kind(TYPE_TIMESTAMP));
-    return true;
-}
-
 const function date_functions[] = {
     {"current_timestamp", ":t", now, OF_SESSION},
     {"now", ":t", now, OF_SESSION},
@@ -338,33 +417,35 @@ const function date_functions[] = {
     {"localtimestamp", ":?", now, OF_SESSION, type_local},
     {"current_date", ":D", now, OF_SESSION},
     {"curdate", ":D", now, OF_SESSION},
-    {"year", "D:i", part_of, .variant = YEAR},
-    {"quarter", "D:i", part_of, .variant = QUARTER},
-    {"month", "D:i", part_of, .variant = MONTH},
-    {"day", "D:i", part_of, .variant = DAY},
-    {"dayofmonth", "D:i", part_of, .variant = DAY},
-    {"dayofweek", "D:i", part_of, .variant = DAY_OF_WEEK},
-    {"weekday", "D:i", part_of, .variant = WEEKDAY},
-    {"dayofyear", "D:i", part_of, .variant = DAY_OF_YEAR},
-    {"weekofyear", "D:i", part_of, .variant = WEEK},
-    {"hour", "t:i", part_of, .variant = HOUR},
-    {"minute", "t:i", part_of, .variant = MINUTE},
-    {"second", "t:i", part_of, .variant = SECOND},
-    {"date_add", "Di:D", date_arithmetic, .variant = '+'},
-    {"dateadd", "Di:D", date_arithmetic, .variant = '+'},
-    {"date_sub", "Di:D", date_arithmetic, .variant = '-'},
+    {"year", "D:i", part_of, .variant = PART_YEAR},
+    {"quarter", "D:i", part_of, .variant = PART_QUARTER},
+    {"month", "D:i", part_of, .variant = PART_MONTH},
+    {"day", "D:i", part_of, .variant = PART_DAY},
+    {"dayofmonth", "D:i", part_of, .variant = PART_DAY},
+    {"dayofweek", "D:i", part_of, .variant = PART_DAY_OF_WEEK},
+    {"weekday", "D:i", part_of, .variant = PART_WEEKDAY},
+    {"dayofyear", "D:i", part_of, .variant = PART_DAY_OF_YEAR},
+    {"weekofyear", "D:i", part_of, .variant = PART_WEEK},
+    {"hour", "t:i", part_of, .variant = PART_HOUR},
+    {"minute", "t:i", part_of, .variant = PART_MINUTE},
+    {"second", "t:i", part_of, .variant = PART_SECOND},
+    {"date_add", "Dx:D", date_arithmetic, 0, type_days, '+'},
+    {"dateadd", "Dx:D", date_arithmetic, 0, type_days, '+'},
+    {"date_sub", "Dx:D", date_arithmetic, 0, type_days, '-'},
     {"add_months", "Di:D", add_months},
     {"datediff", "DD:i", days_between},
     {"date_diff", "DD:i", days_between},
     {"last_day", "D:D", last_day},
-    {"make_date", "iii:D", make_date},
+    {"date_part", "sx:?", NULL, 0, type_date_part},
+    {"datepart", "sx:?", NULL, 0, type_date_part},
+    {"timestampadd", "slt:?", add_units, 0, type_with_unit},
+    {"timestampdiff", "stt:l", units_between, 0, type_with_unit},
+    {"months_between", "tt|b:d", months_between},
+    {"make_date", "iii:D", make_moment},
+    {"make_timestamp", "iiiiin|s:t", make_moment, 0, type_made_timestamp},
+    {"make_timestamp_ntz", "iiiiin:?", make_moment, 0, type_made_timestamp, true},
     {"trunc", "Ds:D", truncate_time, .variant = 0},
     {"date_trunc", "st:t", truncate_time, .variant = 1},
-    {"to_date", "x|s:D", parse_time, 0, type_parsed},
-    {"to_timestamp", "x|s:t", parse_time, 0, type_parsed},
-    {"date_format", "ts:s", format_time, .variant = 1},
-    {"from_unixtime", "l|s:s", format_time, .variant = MICROS_PER_SECOND},
-    {"unix_timestamp", "|xs:l", to_count, 0, type_unix_timestamp, MICROS_PER_SECOND},
     {"unix_date", "D:i", to_count, .variant = 1},
     {"unix_seconds", "t:l", to_count, .variant = MICROS_PER_SECOND},
     {"unix_millis", "t:l", to_count, .variant = 1000},
@@ -372,12 +453,8 @@ const function date_functions[] = {
     {"date_from_unix_date", "i:D", to_count, .variant = 1},
     {"timestamp_millis", "w:t", from_count, .variant = 1000},
     {"timestamp_micros", "w:t", from_count, .variant = 1},
-    {"timestamp_seconds", "n:t", parse_time},
     {"from_utc_timestamp", "ts:t"},
     {"to_utc_timestamp", "ts:t"},
-    {"months_between", "tt|b:d"},
-    {"dayname", "D:s"},
-    {"monthname", "D:s"},
-    {"current_timezone", ":s", NULL, OF_SESSION},
+    {"current_timezone", ":s", time_zone, OF_SESSION},
     {0},
 };

@@ -3,67 +3,40 @@
 #include "base/text.h"
 #include "exec/expr/coercion.h"
 
-static const function *const sections[] = {logic_functions,     number_functions,
-                                           aggregate_functions, string_functions,
-                                           date_functions,      collection_functions};
+static const function *const sections[] = {
+    logic_functions,    number_functions, aggregate_functions,    string_functions,
+    encoding_functions, date_functions,   date_pattern_functions, collection_functions};
 
 /* The rest of Spark 4's functions. Their arguments are resolved, but not checked. */
 static const char *const other_builtins[] = {
-    "acos acosh asin asinh atan atan2 atanh cbrt cos cosh cot csc degrees e expm1 hypot log1p pi "
-    "radians "
-    "rint sec sin sinh tan tanh aes_decrypt aes_encrypt aggregate any any_value "
-    "approx_count_distinct approx_percentile array_agg array_append "
-    "array_compact array_insert array_position array_prepend array_remove array_repeat array_sort "
-    "arrays_overlap "
-    "arrays_zip assert_true bit_and bit_count bit_get bit_or bit_xor bitmap_bit_position "
-    "bitmap_bucket_number "
-    "bitmap_construct_agg bitmap_count bitmap_or_agg bool_and bool_or bround collate collation "
-    "collect_list "
-    "collect_set conv convert_timezone corr count_if count_min_sketch covar_pop covar_samp cube "
-    "cume_dist date_part "
-    "datepart decode dense_rank elt encode every exists explode explode_outer factorial filter "
-    "find_in_set first "
-    "first_value flatten forall format_number format_string from_avro from_csv from_json "
-    "from_protobuf from_xml get "
-    "getbit grouping grouping_id histogram_numeric hll_sketch_agg hll_sketch_estimate hll_union "
-    "hll_union_agg inline "
-    "inline_outer input_file_block_length input_file_block_start input_file_name is_valid_utf8 "
-    "is_variant_null "
-    "java_method json_array_length json_object_keys json_tuple kurtosis lag last last_value lead "
-    "levenshtein "
-    "listagg luhn_check make_dt_interval make_interval make_timestamp make_timestamp_ltz "
-    "make_timestamp_ntz "
-    "make_valid_utf8 make_ym_interval map_concat map_entries map_filter map_from_arrays "
-    "map_from_entries "
-    "map_zip_with mask max_by median min_by mode monotonically_increasing_id nanvl next_day "
-    "nth_value ntile "
-    "nullifzero overlay parse_json parse_url percent_rank percentile percentile_approx "
-    "percentile_cont "
-    "percentile_disc posexplode posexplode_outer printf quote raise_error randstr rank reduce "
-    "reflect",
-    "regexp_count regexp_extract_all regexp_instr regexp_substr regr_avgx regr_avgy regr_count "
-    "regr_intercept "
-    "regr_r2 regr_slope regr_sxx regr_sxy regr_syy rollup row_number schema_of_avro schema_of_csv "
-    "schema_of_json "
-    "schema_of_variant schema_of_variant_agg schema_of_xml sentences sequence session_window "
-    "shuffle skewness slice "
-    "some sort_array soundex spark_partition_id stack std stddev stddev_pop stddev_samp str_to_map "
-    "string_agg "
-    "timediff timestampadd timestampdiff to_avro to_binary to_char to_csv to_number to_protobuf "
-    "to_timestamp_ltz "
-    "to_timestamp_ntz to_unix_timestamp to_varchar to_variant_object to_xml transform "
-    "transform_keys "
-    "transform_values try_add try_aes_decrypt try_avg try_divide try_make_interval "
-    "try_make_timestamp "
-    "try_make_timestamp_ltz try_make_timestamp_ntz try_mod try_multiply try_parse_json "
-    "try_parse_url try_reflect "
-    "try_subtract try_sum try_to_binary try_to_number try_to_timestamp try_url_decode "
-    "try_validate_utf8 "
-    "try_variant_get typeof uniform url_decode url_encode validate_utf8 var_pop var_samp variance "
-    "variant_explode "
-    "variant_explode_outer variant_get version width_bucket window window_time xpath xpath_boolean "
-    "xpath_double "
-    "xpath_float xpath_int xpath_long xpath_number xpath_short xpath_string zeroifnull zip_with",
+    "acos acosh aes_decrypt aes_encrypt aggregate approx_count_distinct approx_percentile",
+    "array_insert array_repeat arrays_overlap arrays_zip asin asinh atan atan2 atanh bit_and",
+    "bit_count bit_get bit_or bit_xor bitmap_bit_position bitmap_bucket_number",
+    "bitmap_construct_agg bitmap_count bitmap_or_agg cbrt collate collation conv convert_timezone",
+    "corr cos cosh cot count_min_sketch covar_pop covar_samp csc cube cume_dist decode degrees",
+    "dense_rank e elt encode exists explode explode_outer expm1 factorial filter find_in_set",
+    "forall format_number format_string from_avro from_csv from_json from_protobuf from_xml",
+    "getbit grouping grouping_id histogram_numeric hll_sketch_agg hll_sketch_estimate hll_union",
+    "hll_union_agg hypot inline inline_outer input_file_block_length input_file_block_start",
+    "input_file_name is_valid_utf8 is_variant_null java_method json_array_length json_object_keys",
+    "json_tuple kurtosis lag lead levenshtein listagg log1p luhn_check make_dt_interval",
+    "make_interval make_timestamp_ltz make_valid_utf8 make_ym_interval map_entries map_filter",
+    "map_from_entries map_zip_with mask median mode monotonically_increasing_id nanvl nth_value",
+    "ntile overlay parse_json parse_url percent_rank percentile percentile_approx percentile_cont",
+    "percentile_disc pi posexplode posexplode_outer printf quote radians randstr rank reduce",
+    "reflect regexp_count regexp_extract_all regexp_instr regexp_substr regr_avgx regr_avgy",
+    "regr_count regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy rint rollup",
+    "row_number schema_of_avro schema_of_csv schema_of_json schema_of_variant",
+    "schema_of_variant_agg schema_of_xml sec sentences sequence session_window shuffle sin sinh",
+    "skewness soundex spark_partition_id stack std stddev stddev_pop stddev_samp str_to_map",
+    "string_agg tan tanh timediff to_avro to_binary to_char to_csv to_number to_protobuf",
+    "to_varchar to_variant_object to_xml transform transform_keys transform_values",
+    "try_aes_decrypt try_avg try_make_interval try_make_timestamp try_make_timestamp_ltz",
+    "try_make_timestamp_ntz try_parse_json try_parse_url try_reflect try_sum try_to_binary",
+    "try_to_number try_url_decode try_validate_utf8 try_variant_get uniform url_decode url_encode",
+    "validate_utf8 var_pop var_samp variance variant_explode variant_explode_outer variant_get",
+    "version width_bucket window window_time xpath xpath_boolean xpath_double xpath_float",
+    "xpath_int xpath_long xpath_number xpath_short xpath_string zip_with",
 };
 
 const function *function_named(const char *name)
@@ -77,7 +50,10 @@ const function *function_named(const char *name)
 
 bool function_is_builtin(const char *name)
 {
-    return name_among(name, other_builtins[0]) || name_among(name, other_builtins[1]);
+    for (size_t i = 0; i < COUNT_OF(other_builtins); i++)
+        if (name_among(name, other_builtins[i]))
+            return true;
+    return false;
 }
 
 list function_names(arena *a)
@@ -96,6 +72,11 @@ bool term_is_aggregate(const term *t)
     return t->function && t->function->traits & AGGREGATE;
 }
 
+bool term_is_random(const term *t)
+{
+    return t->function && t->function->traits & RANDOM;
+}
+
 const data_type *input_type(const term *call, size_t index)
 {
     return term_input(call, index)->type;
@@ -104,6 +85,23 @@ const data_type *input_type(const term *call, size_t index)
 void cast_input(arena *a, term *call, size_t index, const data_type *type)
 {
     call->inputs.items[index] = (term *)term_cast(a, term_input(call, index), type);
+}
+
+bool constant_input(context *cx, const term *call, size_t index, value *out)
+{
+    const term *input = term_input(call, index);
+    return (term_is_constant(input) ||
+            fail_at(cx, input->span, "DATATYPE_MISMATCH.NON_FOLDABLE_INPUT",
+                    "%s needs a constant here", call->function->name)) &&
+           term_evaluate(&(term_row){cx}, input, out);
+}
+
+bool rewrite_call(context *cx, term *call, const char *name, list inputs)
+{
+    const term *other = term_call(cx, function_named(name), inputs, call->span);
+    TRY(other);
+    *call = *other;
+    return true;
 }
 
 bool refuse_input(context *cx, const term *call, size_t index, const char *wanted)
@@ -116,7 +114,11 @@ bool refuse_input(context *cx, const term *call, size_t index, const char *wante
 static bool include_type(context *cx, const term *call, size_t index, const data_type **common)
 {
     const data_type *before = *common, *type = input_type(call, index);
-    return (*common = type_common(cx->arena, before, type)) ||
+    /* Only a comparison takes structs by position, whatever their fields are called. */
+    bool compares = text_ends_with(call->function->signature, ":b");
+    *common =
+        (call->function->traits & ALIKE ? type_common_alike : type_common)(cx->arena, before, type);
+    return (*common && (compares || fields_are_named_alike(before, type))) ||
            fail_at(cx, call->span,
                    is_letter(*call->function->name) ? "DATATYPE_MISMATCH.DATA_DIFF_TYPES"
                                                     : "DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES",
@@ -186,6 +188,8 @@ static bool fit_argument(context *cx, term *call, size_t index, char letter)
     if (!letters[row].letter || type->kind == wanted->kind || type_is_unknown(type) ||
         (letters[row].kept && letters[row].kept(type)))
         return true;
+    if (letter == 'w' && type->kind == TYPE_VOID)
+        wanted = type_of_kind(TYPE_INTEGER);
     if (!can_coerce(type, wanted) || (letter == 'w' && type_is_numeric(type)))
         return refuse_input(cx, call, index, letters[row].description);
     if (type_is_container(wanted))

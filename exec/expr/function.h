@@ -19,7 +19,9 @@ enum {
     AGGREGATE = 1 << 3, /* is called for each row that is not NULL, and starts from NULL */
     RANDOM = 1 << 4,
     OF_SESSION = 1 << 5, /* depends on when, or by whom, it is run */
-    COUNTS = 1 << 6,     /* an aggregate that is zero, not NULL, for no rows */
+    COUNTS = 1 << 6,     /* an aggregate that is zero or empty, not NULL, for no rows */
+    FORGIVES = 1 << 7,   /* gives NULL where it fails on a value */
+    ALIKE = 1 << 8,      /* does not take a string for another type */
 };
 
 /*
@@ -43,8 +45,9 @@ struct function {
 };
 
 /* The table's sections. Each ends with a row without a name. */
-extern const function logic_functions[], number_functions[], string_functions[], date_functions[],
-    collection_functions[], aggregate_functions[];
+extern const function logic_functions[], number_functions[], string_functions[],
+    encoding_functions[], date_functions[], date_pattern_functions[], collection_functions[],
+    aggregate_functions[];
 
 /* `name` is in lower case, or an operator. */
 const function *function_named(const char *name);
@@ -55,10 +58,15 @@ list function_names(arena *a);
 /* Checks the arguments, and casts them to what the function takes. */
 MUST_CHECK const term *term_call(context *cx, const function *f, list arguments, span where);
 bool term_is_aggregate(const term *t);
+bool term_is_random(const term *t);
 
 /* For `type` and `evaluate`. */
 const data_type *input_type(const term *call, size_t index);
 void cast_input(arena *a, term *call, size_t index, const data_type *type);
+/* The value of an argument that must be the same for every row. */
+MUST_CHECK bool constant_input(context *cx, const term *call, size_t index, value *out);
+/* Makes `call` a call of another function, which then needs no `evaluate` of its own. */
+MUST_CHECK bool rewrite_call(context *cx, term *call, const char *name, list inputs);
 /* Casts every `step`th input from `first` on, and the last if `and_last`, to their common type. */
 MUST_CHECK const data_type *unify_inputs(context *cx, term *call, size_t first, size_t step,
                                          bool and_last);
@@ -70,6 +78,12 @@ MUST_CHECK bool give_exact(invocation *c, int128 number);
 static inline bool give(invocation *c, value result)
 {
     *c->result = result;
+    return true;
+}
+
+static inline bool give_bytes(invocation *c, bytes data)
+{
+    c->result->data = data;
     return true;
 }
 

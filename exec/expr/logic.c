@@ -1,4 +1,5 @@
 /* Comparisons, three-valued logic, and choosing between values. */
+#include "base/text.h"
 #include "exec/expr/coercion.h"
 #include "exec/expr/function.h"
 
@@ -14,6 +15,44 @@ static bool compare(invocation *c)
 {
     return give_integer(
         c, (order_of(c, c->arguments[0], c->arguments[1]) & c->term->function->variant) != 0);
+}
+
+static bool is_char_column(const term *t)
+{
+    return t->kind == TERM_COLUMN && t->type->bound == BOUND_CHAR;
+}
+
+/* A CHAR column, and the CHAR columns or constants that it is compared with, get one length. */
+static bool type_comparison(context *cx, term *call)
+{
+    arena *a = cx->arena;
+    value *constants = NEW_ARRAY(a, value, call->inputs.count);
+    bool has_char = false;
+    FOR_EACH (const term, input, call->inputs)
+        has_char |= is_char_column(input);
+    size_t longest = 0;
+    FOR_EACH (const term, input, call->inputs) {
+        value *v = &constants[input_index];
+        if (!has_char || !(is_char_column(input) || term_is_constant(input)))
+            return true;
+        TRY(is_char_column(input) || constant_input(cx, call, input_index, v));
+        longest = MAX(longest, is_char_column(input) ? (size_t)input->type->length
+                               : v->is_null          ? 0
+                                                     : utf8_characters(v->data));
+    }
+    const data_type padded = {TYPE_STRING, .bound = BOUND_CHAR, .length = (int)longest};
+    const term *length =
+        term_literal(a, type_of_kind(TYPE_INTEGER), (value){.integer = padded.length});
+    FOR_EACH (const term, input, call->inputs) {
+        void **slot = &call->inputs.items[input_index];
+        if (!is_char_column(input))
+            *slot = (term *)term_literal(a, input->type,
+                                         value_padded(a, &padded, constants[input_index]));
+        else if (input->type->length < padded.length)
+            TRY(*slot = (term *)term_call(cx, function_named("rpad"),
+                                          list_plus(a, list_of(a, input), length), input->span));
+    }
+    return true;
 }
 
 static bool is_in(invocation *c)
@@ -79,10 +118,53 @@ static bool coalesce(invocation *c)
     return true;
 }
 
-static bool null_if(invocation *c)
+static const term *zero(arena *a)
 {
-    return give(c, order_of(c, c->arguments[0], c->arguments[1]) == EQUAL ? NULL_VALUE
-                                                                          : c->arguments[0]);
+    return term_literal(a, type_of_kind(TYPE_INTEGER), (value){.integer = 0});
+}
+
+/* The result has the first argument's type, whatever type the two are compared in. */
+static bool type_null_if(context *cx, term *call)
+{
+    arena *a = cx->arena;
+    const term *kept = term_input(call, 0), *null = term_literal(a, kept->type, NULL_VALUE);
+    const term *same = term_call(
+        cx, function_named("="),
+        call->inputs.count > 1 ? call->inputs : list_plus(a, call->inputs, zero(a)), call->span);
+    return same &&
+           rewrite_call(cx, call, "if", list_plus(a, list_plus(a, list_of(a, same), null), kept));
+}
+
+static bool type_zero_if_null(context *cx, term *call)
+{
+    return rewrite_call(cx, call, "coalesce", list_plus(cx->arena, call->inputs, zero(cx->arena)));
+}
+
+static bool type_name(context *cx, term *call)
+{
+    *call = *term_literal(
+        cx->arena, call->type,
+        value_of_text(type_text(cx->arena, type_unbounded(cx->arena, input_type(call, 0)))));
+    return true;
+}
+
+static bool type_nothing(context *cx, term *call)
+{
+    (void)cx;
+    call->type = type_of_kind(TYPE_VOID);
+    return true;
+}
+
+/* The variant is the position of the message. A condition may stand before it. */
+static bool raise_error(invocation *c)
+{
+    size_t message = (size_t)c->term->function->variant;
+    if (message && value_is_true(c->arguments[0]))
+        return give(c, NULL_VALUE);
+    return fail(c->cx, "USER_RAISED_EXCEPTION", "%s",
+                message < c->count && !c->arguments[message].is_null
+                    ? value_as_text(c->cx->arena, c->arguments[message])
+                    : "the assertion does not hold");
 }
 
 static bool nvl2(invocation *c)
@@ -111,16 +193,16 @@ static bool type_choice(context *cx, term *call)
 }
 
 const function logic_functions[] = {
-    {"=", "oo:b", compare, COMMUTES, .variant = EQUAL},
-    {"<>", "oo:b", compare, COMMUTES, .variant = LESS | GREATER},
-    {"<", "oo:b", compare, .variant = LESS},
-    {"<=", "oo:b", compare, .variant = LESS | EQUAL},
-    {">", "oo:b", compare, .variant = GREATER},
-    {">=", "oo:b", compare, .variant = GREATER | EQUAL},
-    {"<=>", "oo:b", compare, TAKES_NULL | COMMUTES, .variant = EQUAL},
-    {"equal_null", "oo:b", compare, TAKES_NULL, .variant = EQUAL},
-    {"is distinct from", "oo:b", compare, TAKES_NULL, .variant = LESS | GREATER},
-    {"in", "oo*:b", is_in, TAKES_NULL},
+    {"=", "oo:b", compare, COMMUTES, type_comparison, EQUAL},
+    {"<>", "oo:b", compare, COMMUTES, type_comparison, LESS | GREATER},
+    {"<", "oo:b", compare, 0, type_comparison, LESS},
+    {"<=", "oo:b", compare, 0, type_comparison, LESS | EQUAL},
+    {">", "oo:b", compare, 0, type_comparison, GREATER},
+    {">=", "oo:b", compare, 0, type_comparison, GREATER | EQUAL},
+    {"<=>", "oo:b", compare, TAKES_NULL | COMMUTES, type_comparison, EQUAL},
+    {"equal_null", "oo:b", compare, TAKES_NULL, type_comparison, EQUAL},
+    {"is distinct from", "oo:b", compare, TAKES_NULL, type_comparison, LESS | GREATER},
+    {"in", "oo*:b", is_in, TAKES_NULL, type_comparison},
     {"and", "bb:b", connect, LAZY | COMMUTES, .variant = false},
     {"or", "bb:b", connect, LAZY | COMMUTES, .variant = true},
     {"not", "b:b", negate},
@@ -136,8 +218,13 @@ const function logic_functions[] = {
     {"ifnull", "cc:c", coalesce, LAZY},
     {"nvl", "cc:c", coalesce, LAZY},
     {"nvl2", "xcc:c", nvl2, LAZY},
-    {"nullif", "oo:c", null_if, TAKES_NULL},
-    {"greatest", "oo*:c", extreme, TAKES_NULL, .variant = GREATER},
-    {"least", "oo*:c", extreme, TAKES_NULL, .variant = LESS},
+    {"nullif", "xx:1", NULL, 0, type_null_if},
+    {"nullifzero", "x:1", NULL, 0, type_null_if},
+    {"zeroifnull", "x:?", NULL, 0, type_zero_if_null},
+    {"typeof", "x:s", NULL, 0, type_name},
+    {"raise_error", "s:?", raise_error, TAKES_NULL, type_nothing, 0},
+    {"assert_true", "b|s:?", raise_error, TAKES_NULL, type_nothing, 1},
+    {"greatest", "oo*:c", extreme, TAKES_NULL | ALIKE, .variant = GREATER},
+    {"least", "oo*:c", extreme, TAKES_NULL | ALIKE, .variant = LESS},
     {0},
 };

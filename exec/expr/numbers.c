@@ -1,7 +1,9 @@
 /* Arithmetic. As in ANSI mode, an overflow or a division by zero is an error. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/calendar.h"
+#include "base/text.h"
 #include "exec/expr/cast.h"
 #include "exec/expr/coercion.h"
 #include "exec/expr/dates.h"
@@ -96,7 +98,9 @@ bool refuse_overflow(const invocation *c)
 {
     return fail(c->cx,
                 c->term->type->kind == TYPE_DECIMAL ? "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
-                                                    : "ARITHMETIC_OVERFLOW",
+                : c->term->type->kind <= TYPE_SHORT && c->term->function->type == type_arithmetic
+                    ? "BINARY_ARITHMETIC_OVERFLOW"
+                    : "ARITHMETIC_OVERFLOW",
                 "the result of %s does not fit in the type %s", c->term->function->name,
                 type_text(c->cx->arena, c->term->type));
 }
@@ -178,7 +182,7 @@ static bool arithmetic(invocation *c)
     bool divides = operation != '+' && operation != '-' && operation != '*';
     if (divides && (is_real ? c->arguments[1].real == 0 : exact_argument(c, 1) == 0))
         return fail(c->cx, "DIVIDE_BY_ZERO", "division by zero") ||
-               hint(c->cx, "Divide by nullif(divisor, 0) to get NULL instead.");
+               hint(c->cx, "try_divide and try_mod give NULL instead.");
     if (is_real)
         return give_real(c, real_result(operation, c->arguments[0].real, c->arguments[1].real));
     int128 result;
@@ -211,10 +215,6 @@ static bool change_sign(invocation *c)
     int sign = c->term->function->variant;
     if (value_form_of(c->term->type) == HELD_REAL)
         return give_real(c, sign ? sign * v.real : fabs(v.real));
-    if (c->term->type->kind == TYPE_INTERVAL) {
-        sign = sign ? sign : v.months < 0 || v.micros < 0 ? -1 : 1;
-        return give(c, (value){.months = sign * v.months, .micros = sign * v.micros});
-    }
     int128 number = exact_argument(c, 0);
     return give_exact(c, number * (sign ? sign : number < 0 ? -1 : 1));
 }
@@ -256,29 +256,29 @@ static bool type_shift(context *cx, term *call)
     return true;
 }
 
-enum { NEAREST, DOWN, UP };
+enum { NEAREST, NEAREST_EVEN, DOWN, UP };
+enum { PLACES_LIMIT = 400 };
 
 static bool type_rounding(context *cx, term *call)
 {
-    const term *places = call->inputs.count > 1 ? term_input(call, 1) : NULL;
-    if (places && (places->kind != TERM_LITERAL || places->literal.is_null)) {
-        *call = *term_opaque(cx->arena, "rounding to a computed number of places", NULL,
-                             call->inputs, call->span);
-        return true;
-    }
-    if (call->function->variant != NEAREST && places)
+    bool has_places = call->inputs.count > 1, to_nearest = call->function->variant < DOWN;
+    value places = {.integer = 0};
+    TRY(!has_places || constant_input(cx, call, 1, &places));
+    type_kind kind = call->type->kind;
+    if (!to_nearest && has_places)
         cast_input(cx->arena, call, 0,
-                   value_form_of(call->type) == HELD_REAL ? type_decimal(cx->arena, 30, 15)
-                                                          : type_as_decimal(cx->arena, call->type));
+                   kind == TYPE_DOUBLE  ? type_decimal(cx->arena, 30, 15)
+                   : kind == TYPE_FLOAT ? type_decimal(cx->arena, 14, 7)
+                                        : type_as_decimal(cx->arena, call->type));
     const data_type *type = input_type(call, 0);
-    int wanted = places ? (int)MAX(places->literal.integer, -DECIMAL_DIGITS_LIMIT) : 0,
+    int wanted = places.is_null ? 0 : (int)MAX(places.integer, -DECIMAL_DIGITS_LIMIT),
         scale = MIN(MAX(wanted, 0), type->scale);
-    int precision = MAX(type->precision - type->scale +
-                            (type->scale || places || !call->function->variant) + scale,
-                        1 - wanted);
+    int precision =
+        MAX(type->precision - type->scale + (type->scale || has_places || to_nearest) + scale,
+            1 - wanted);
     if (type->kind == TYPE_DECIMAL)
         call->type = type_decimal(cx->arena, MIN(precision, DECIMAL_DIGITS_LIMIT), scale);
-    else if (call->function->variant != NEAREST)
+    else if (!to_nearest)
         call->type = type_of_kind(TYPE_LONG);
     return true;
 }
@@ -286,12 +286,13 @@ static bool type_rounding(context *cx, term *call)
 /* Gives the result at the scale `places`, which is below `scale`. */
 static int128 round_exact(int128 number, int scale, int places, int direction)
 {
-    if (scale - places > DECIMAL_DIGITS_LIMIT)
-        return 0;
-    int128 unit = power_of_ten(scale - places), rest = number % unit;
-    if (direction == NEAREST)
-        return number / unit + (rest >= unit - rest) - (-rest >= unit + rest);
-    return number / unit + (direction == UP ? rest > 0 : -(rest < 0));
+    bool is_tiny = scale - places > DECIMAL_DIGITS_LIMIT;
+    int128 unit = power_of_ten(is_tiny ? 0 : scale - places), whole = is_tiny ? 0 : number / unit,
+           rest = number - whole * unit, sign = number < 0 ? -1 : 1;
+    if (direction >= DOWN)
+        return whole + (direction == UP ? rest > 0 : -(rest < 0));
+    int128 lead = is_tiny ? -1 : sign * rest - (unit - sign * rest);
+    return whole + sign * (lead > 0 || (lead == 0 && (direction == NEAREST || whole % 2)));
 }
 
 /* Spark rounds the digits that it would print, not the binary fraction. */
@@ -299,20 +300,25 @@ static bool round_real(invocation *c, int places, int direction)
 {
     double real = c->arguments[0].real;
     decimal_reading digits;
-    if (direction != NEAREST)
-        return value_cast(c->cx, type_of_kind(TYPE_DOUBLE), c->term->type,
-                          (value){.real = direction == UP ? ceil(real) : floor(real)}, c->result);
-    if (!decimal_parse(value_text(c->cx->arena, c->term->type, c->arguments[0]), &digits) ||
+    if (direction >= DOWN && isnan(real))
+        return give_integer(c, 0);
+    if (direction >= DOWN)
+        return give_integer(c, fabs(real) < 0x1p63
+                                   ? (int64_t)(direction == UP ? ceil(real) : floor(real))
+                               : real < 0 ? INT64_MIN
+                                          : INT64_MAX);
+    arena *a = c->cx->arena;
+    if (!decimal_parse(value_text(a, type_of_kind(TYPE_DOUBLE), c->arguments[0]), &digits) ||
         digits.scale <= places)
-        return give_real(c, real);
-    double rounded = (double)round_exact(digits.unscaled, digits.scale, places, NEAREST);
-    return give_real(c, places < 0 ? rounded * pow(10, -places) : rounded / pow(10, places));
+        return give_real(c, real + 0.0);
+    long long rounded = (long long)round_exact(digits.unscaled, digits.scale, places, direction);
+    return give_real(c, strtod(text_format(a, "%llde%d", rounded, -places), NULL));
 }
 
 static bool round_number(invocation *c)
 {
     const data_type *type = input_type(c->term, 0);
-    int places = c->count > 1 ? (int)MAX(c->arguments[1].integer, -400) : 0,
+    int places = c->count > 1 ? (int)MAX(c->arguments[1].integer, -PLACES_LIMIT) : 0,
         direction = c->term->function->variant;
     if (value_form_of(type) == HELD_REAL)
         return round_real(c, places, direction);
@@ -342,7 +348,9 @@ static bool of_real(invocation *c)
 
 static bool power(invocation *c)
 {
-    return give_real(c, pow(c->arguments[0].real, c->arguments[1].real));
+    double base = c->arguments[0].real, exponent = c->arguments[1].real;
+    /* Java differs from C here. */
+    return give_real(c, fabs(base) == 1 && !isfinite(exponent) ? (double)NAN : pow(base, exponent));
 }
 
 static bool is_nan(invocation *c)
@@ -364,9 +372,14 @@ const function number_functions[] = {
     {"*", "xx:?", arithmetic, COMMUTES, type_arithmetic, '*'},
     {"/", "xx:?", arithmetic, 0, type_arithmetic, '/'},
     {"%", "xx:?", arithmetic, 0, type_arithmetic, '%'},
-    {"mod", "nn:?", arithmetic, 0, type_arithmetic, '%'},
-    {"pmod", "nn:?", arithmetic, 0, type_arithmetic, 'p'},
+    {"mod", "xx:?", arithmetic, 0, type_arithmetic, '%'},
+    {"pmod", "xx:?", arithmetic, 0, type_arithmetic, 'p'},
     {"div", "nn:l", arithmetic, 0, type_quotient, 'q'},
+    {"try_add", "xx:?", arithmetic, FORGIVES, type_arithmetic, '+'},
+    {"try_subtract", "xx:?", arithmetic, FORGIVES, type_arithmetic, '-'},
+    {"try_multiply", "xx:?", arithmetic, FORGIVES, type_arithmetic, '*'},
+    {"try_divide", "xx:?", arithmetic, FORGIVES, type_arithmetic, '/'},
+    {"try_mod", "xx:?", arithmetic, FORGIVES, type_arithmetic, '%'},
     {"negative", "x:1", change_sign, 0, type_signed, -1},
     {"positive", "x:1", change_sign, 0, type_signed, 1},
     {"abs", "x:1", change_sign, 0, type_signed, 0},
@@ -381,6 +394,7 @@ const function number_functions[] = {
     {"shiftright", "wi:1", bitwise, 0, type_shift, '>'},
     {"shiftrightunsigned", "wi:1", bitwise, 0, type_shift, 'u'},
     {"round", "n|i:1", round_number, 0, type_rounding, NEAREST},
+    {"bround", "n|i:1", round_number, 0, type_rounding, NEAREST_EVEN},
     {"floor", "n|i:1", round_number, 0, type_rounding, DOWN},
     {"ceil", "n|i:1", round_number, 0, type_rounding, UP},
     {"ceiling", "n|i:1", round_number, 0, type_rounding, UP},

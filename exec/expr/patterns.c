@@ -2,34 +2,13 @@
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
-#include <utf8proc.h>
 
 #include "base/dynamic.h"
 #include "base/text.h"
+#include "exec/expr/letters.h"
 
 #define PCRE2 "libpcre2-8.so.0"
-
-enum { SHARP_S = 0xDF };
-
-bytes utf8_with_case(arena *a, bytes text, letter_case wanted)
-{
-    buffer out = {.arena = a};
-    for (size_t at = 0; at < text.length;) {
-        utf8proc_int32_t letter;
-        utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)text.data + at,
-                                                 (utf8proc_ssize_t)(text.length - at), &letter);
-        bool upper =
-            wanted == UPPER_CASE || (wanted == TITLE_CASE && (!at || text.data[at - 1] == ' '));
-        if (size < 1 || !letter)
-            buffer_add_char(&out, text.data[at]);
-        else if (upper && letter == SHARP_S)
-            buffer_add(&out, wanted == UPPER_CASE ? "SS" : "Ss");
-        else
-            utf8_append(&out, (uint32_t)(upper ? utf8proc_toupper : utf8proc_tolower)(letter));
-        at += (size_t)MAX(size, 1);
-    }
-    return buffer_bytes(&out);
-}
+#define JAVA_LINES "(*ANYCRLF)"
 
 static size_t after_character(bytes text, size_t at)
 {
@@ -60,17 +39,32 @@ static bool like_matches(bytes text, bytes pattern, char escape)
     return true;
 }
 
+static bool check_escapes(context *cx, bytes pattern, char escape)
+{
+    for (size_t at = 0; at < pattern.length; at++) {
+        if (pattern.data[at] != escape)
+            continue;
+        bool is_last = ++at == pattern.length;
+        if (is_last || !memchr((char[]){'%', '_', escape}, pattern.data[at], 3))
+            return fail(
+                cx, is_last ? "INVALID_FORMAT.ESC_AT_THE_END" : "INVALID_FORMAT.ESC_IN_THE_MIDDLE",
+                "in a pattern, %c can stand only before %%, _ or another %c", escape, escape);
+    }
+    return true;
+}
+
 bool like(invocation *c)
 {
     bytes text = c->arguments[0].data, pattern = c->arguments[1].data;
     if (c->count > 2 && c->arguments[2].data.length != 1)
         return fail(c->cx, "INVALID_ESCAPE_CHAR", "the escape must be one ASCII character");
+    char escape = (char)(c->count > 2 ? *c->arguments[2].data.data : '\\');
+    TRY(check_escapes(c->cx, pattern, escape));
     if (c->term->function->variant) {
         text = utf8_with_case(c->cx->arena, text, LOWER_CASE);
         pattern = utf8_with_case(c->cx->arena, pattern, LOWER_CASE);
     }
-    return give_integer(
-        c, like_matches(text, pattern, (char)(c->count > 2 ? *c->arguments[2].data.data : '\\')));
+    return give_integer(c, like_matches(text, pattern, escape));
 }
 
 /* The pattern that a call used last. */
@@ -92,6 +86,19 @@ bool type_regexp(context *cx, term *call)
     return true;
 }
 
+/* Java's classes nest and intersect. PCRE2 would take the same text to mean something else. */
+static bool has_nested_class(bytes pattern)
+{
+    bool in_class = false;
+    for (const char *at = pattern.data, *end = at + pattern.length; at < end;
+         at += 1 + (*at == '\\' && at + 1 < end)) {
+        if (in_class && (*at == '[' || (*at == '&' && at + 1 < end && at[1] == '&')))
+            return true;
+        in_class = *at == '[' || (in_class && *at != ']');
+    }
+    return false;
+}
+
 static const regexp *compiled(const invocation *c)
 {
     context *cx = c->cx;
@@ -100,6 +107,9 @@ static const regexp *compiled(const invocation *c)
     if (r->code &&
         !value_compare(type_of_kind(TYPE_STRING), (value){.data = r->pattern}, c->arguments[1]))
         return r;
+    TRY(!has_nested_class(pattern) ||
+        fail(cx, "NOT_EXECUTABLE_HERE",
+             "not supported here: a class of characters within another"));
     if (r->of_pattern)
         arena_free(r->of_pattern);
     *r = (regexp){r->lasting, arena_child(r->lasting), .search = DYNAMIC(cx, PCRE2, pcre2_match_8)};
@@ -111,12 +121,16 @@ static const regexp *compiled(const invocation *c)
     r->pattern = (bytes){arena_copy(r->of_pattern, pattern.data, pattern.length), pattern.length};
     int error;
     size_t place;
-    *code = DYNAMIC(cx, PCRE2, pcre2_compile_8)((PCRE2_SPTR)r->pattern.data, pattern.length,
-                                                PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, &error, &place,
-                                                NULL);
+    buffer source = {.arena = cx->arena};
+    buffer_add(&source, JAVA_LINES);
+    buffer_append(&source, pattern.data, pattern.length);
+    uint32_t escapes = memmem(source.data, source.length, "\\u", 2) ? PCRE2_ALT_BSUX : 0;
+    *code = DYNAMIC(cx, PCRE2, pcre2_compile_8)((PCRE2_SPTR)source.data, source.length,
+                                                PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | escapes,
+                                                &error, &place, NULL);
     TRY(*code || fail(cx, "INVALID_PARAMETER_VALUE.PATTERN",
                       "the regular expression '%s' is malformed near byte %zu",
-                      value_as_text(cx->arena, c->arguments[1]), place));
+                      value_as_text(cx->arena, c->arguments[1]), place - strlen(JAVA_LINES)));
     if (!(r->match = *match =
               DYNAMIC(cx, PCRE2, pcre2_match_data_create_from_pattern_8)(*code, NULL)))
         arena_exhausted(cx->arena);
@@ -170,8 +184,12 @@ static bool write_replacement(const invocation *c, const regexp *r, buffer *out)
 {
     bytes text = c->arguments[2].data;
     for (size_t i = 0; i < text.length; i++) {
-        if (text.data[i] == '$' && i + 1 < text.length)
-            TRY(write_group(c, r, is_digit(text.data[++i]) ? text.data[i] - '0' : -1, out));
+        if (text.data[i] == '$')
+            TRY(++i < text.length && is_digit(text.data[i])
+                    ? write_group(c, r, text.data[i] - '0', out)
+                    : fail(c->cx, "INVALID_REGEXP_REPLACE",
+                           "in a replacement, $ needs the number of a group") ||
+                          hint(c->cx, "Write \\\\$ for the sign itself."));
         else
             buffer_add_char(out, text.data[i += text.data[i] == '\\' && i + 1 < text.length]);
     }
@@ -183,15 +201,20 @@ bool regexp_replace(invocation *c)
     const regexp *r = compiled(c);
     bytes text = c->arguments[0].data;
     buffer out = {.arena = c->cx->arena};
-    size_t copied = 0, at = 0;
+    size_t skipped = 0, copied = 0, at = 0;
     for (int64_t position = c->count > 3 ? c->arguments[3].integer : 1;
-         position > 1 && at <= text.length; position--)
-        at = after_character(text, at);
+         position > 1 && skipped < text.length; position--)
+        skipped = after_character(text, skipped);
+    /* The pattern does not see what comes before the position. */
+    buffer_append(&out, text.data, skipped);
+    text = (bytes){text.data + skipped, text.length - skipped};
+    invocation rest = *c;
+    rest.arguments = (value[]){{.data = text}, c->arguments[1], c->arguments[2]};
     for (bool found = true; found;) {
-        TRY(r && find_next(c, r, &at, &found));
+        TRY(r && find_next(&rest, r, &at, &found));
         buffer_append(&out, text.data + copied,
                       (found ? MAX(r->groups[0], copied) : text.length) - copied);
-        TRY(!found || write_replacement(c, r, &out));
+        TRY(!found || write_replacement(&rest, r, &out));
         copied = r->groups[1];
     }
     return give(c, (value){.data = buffer_bytes(&out)});

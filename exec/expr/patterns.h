@@ -12,6 +12,3 @@ MUST_CHECK bool regexp_matches(invocation *c);
 MUST_CHECK bool regexp_extract(invocation *c);
 MUST_CHECK bool regexp_replace(invocation *c);
 MUST_CHECK bool regexp_split(invocation *c);
-
-typedef enum { LOWER_CASE, UPPER_CASE, TITLE_CASE } letter_case;
-bytes utf8_with_case(arena *a, bytes text, letter_case wanted);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "exec/expr/function.h"
+#include "exec/expr/letters.h"
 #include "exec/expr/patterns.h"
 
 enum { STRING_SIZE_LIMIT = 1 << 28 };
@@ -11,12 +12,6 @@ enum { STRING_SIZE_LIMIT = 1 << 28 };
 static bytes argument(const invocation *c, size_t index)
 {
     return c->arguments[index].data;
-}
-
-static bool give_bytes(invocation *c, bytes data)
-{
-    c->result->data = data;
-    return true;
 }
 
 static bool is_binary(const invocation *c)
@@ -121,17 +116,19 @@ static bool check_size(const invocation *c, int64_t count, size_t each)
 
 static bool pad(invocation *c)
 {
-    bytes text = argument(c, 0), filler = c->count > 2 ? argument(c, 2) : (bytes){" ", 1};
-    int64_t wanted = c->arguments[1].integer, missing = wanted - length_of(text, false),
-            each = length_of(filler, false);
+    bool in_bytes = is_binary(c);
+    bytes text = argument(c, 0),
+          filler = c->count > 2 ? argument(c, 2) : (bytes){in_bytes ? "" : " ", 1};
+    int64_t wanted = c->arguments[1].integer, missing = wanted - length_of(text, in_bytes),
+            each = length_of(filler, in_bytes);
     if (missing <= 0 || !each)
-        return give_bytes(c, slice(text, 0, wanted, false));
+        return give_bytes(c, slice(text, 0, wanted, in_bytes));
     TRY(check_size(c, missing / each, filler.length));
     buffer out = {.arena = c->cx->arena};
     bool on_left = c->term->function->variant == LEFT;
     buffer_append(&out, text.data, on_left ? 0 : text.length);
     for (; missing > 0; missing -= each)
-        buffer_append(&out, filler.data, offset_after(filler, missing, false));
+        buffer_append(&out, filler.data, offset_after(filler, missing, in_bytes));
     buffer_append(&out, text.data, on_left ? text.length : 0);
     return give_bytes(c, buffer_bytes(&out));
 }
@@ -168,6 +165,8 @@ static bool locate(invocation *c)
     size_t searched = (size_t)c->term->function->variant;
     bytes text = argument(c, searched);
     int64_t start = c->count > 2 ? c->arguments[2].integer : 1;
+    if (!argument(c, 1 - searched).length)
+        return give_integer(c, start >= 1);
     const char *at = start < 1 ? NULL
                                : find(from(text, offset_after(text, start - 1, false)),
                                       argument(c, 1 - searched));
@@ -198,6 +197,84 @@ static bool split_part(invocation *c)
     wanted += wanted < 0 ? count : -1;
     return give_bytes(c, wanted >= 0 && wanted < count ? ((const bytes *)(void *)parts.data)[wanted]
                                                        : (bytes){"", 0});
+}
+
+static bool substring_index(invocation *c)
+{
+    bytes text = argument(c, 0), separator = argument(c, 1);
+    int64_t count = c->arguments[2].integer, left = count < 0 ? -count : count;
+    if (!count || !separator.length)
+        return give_bytes(c, (bytes){"", 0});
+    for (size_t step = 0; step + separator.length <= text.length; step++) {
+        size_t at = count > 0 ? step : text.length - separator.length - step;
+        if (memcmp(text.data + at, separator.data, separator.length) == 0 && !--left)
+            return give_bytes(c, count > 0 ? (bytes){text.data, at}
+                                           : from(text, at + separator.length));
+    }
+    return give_bytes(c, text);
+}
+
+static bytes first_character(bytes text)
+{
+    return slice(text, 0, 1, false);
+}
+
+static bool translate(invocation *c)
+{
+    buffer out = {.arena = c->cx->arena};
+    bytes old = argument(c, 1);
+    for (bytes rest = argument(c, 0); rest.length;) {
+        bytes character = first_character(rest);
+        const char *at = find(old, character);
+        rest = from(rest, character.length);
+        if (at) {
+            int64_t position = length_of((bytes){old.data, (size_t)(at - old.data)}, false);
+            character = slice(argument(c, 2), position, position + 1, false);
+        }
+        buffer_append(&out, character.data, character.length);
+    }
+    return give_bytes(c, buffer_bytes(&out));
+}
+
+static bool type_reverse(context *cx, term *call)
+{
+    if (!type_is_container(call->type))
+        cast_input(cx->arena, call, 0, call->type = type_of_kind(TYPE_STRING));
+    return call->type->kind <= TYPE_ARRAY || refuse_input(cx, call, 0, "a string or an array");
+}
+
+static bool reverse(invocation *c)
+{
+    value v = c->arguments[0];
+    if (c->term->type->kind == TYPE_ARRAY) {
+        value *items = NEW_ARRAY(c->cx->arena, value, v.count);
+        for (size_t i = 0; i < v.count; i++)
+            items[i] = v.items[v.count - 1 - i];
+        return give(c, (value){.items = items, .count = v.count});
+    }
+    char *text = NEW_ARRAY(c->cx->arena, char, v.data.length + 1);
+    for (bytes rest = v.data, character; rest.length; rest = from(rest, character.length)) {
+        character = first_character(rest);
+        memcpy(text + rest.length - character.length, character.data, character.length);
+    }
+    return give_bytes(c, (bytes){text, v.data.length});
+}
+
+static bool code_of_character(invocation *c)
+{
+    return give_integer(c, utf8_first(argument(c, 0)));
+}
+
+/* Spark keeps only the lowest byte of the code. */
+static bool character_of_code(invocation *c)
+{
+    int64_t code = c->arguments[0].integer;
+    buffer out = {.arena = c->cx->arena};
+    if (code > 0 && code % 256)
+        utf8_append(&out, (uint32_t)(code % 256));
+    else if (code >= 0)
+        buffer_add_char(&out, '\0');
+    return give_bytes(c, buffer_bytes(&out));
 }
 
 static void join_value(buffer *out, bytes separator, value part, bool *started)
@@ -234,9 +311,12 @@ static bool join(invocation *c)
 static bool type_join(context *cx, term *call)
 {
     const data_type *string = type_of_kind(TYPE_STRING);
-    FOR_EACH (const term, input, call->inputs)
+    FOR_EACH (const term, input, call->inputs) {
+        if (input->type->kind > TYPE_ARRAY)
+            return refuse_input(cx, call, input_index, "a string");
         cast_input(cx->arena, call, input_index,
                    input->type->kind == TYPE_ARRAY ? type_array(cx->arena, string) : string);
+    }
     return true;
 }
 
@@ -250,9 +330,6 @@ static bool type_concat(context *cx, term *call)
     if (any_array || all_binary)
         return (call->type = unify_inputs(cx, call, 0, 1, false)) != NULL;
     call->type = type_of_kind(TYPE_STRING);
-    FOR_EACH (const term, input, call->inputs)
-        if (type_is_container(input->type))
-            return refuse_input(cx, call, input_index, "a string");
     return type_join(cx, call);
 }
 
@@ -315,8 +392,8 @@ const function string_functions[] = {
     {"btrim", "s|s:s", trim, .variant = LEFT | RIGHT},
     {"ltrim", "s|s:s", trim, .variant = LEFT},
     {"rtrim", "s|s:s", trim, .variant = RIGHT},
-    {"lpad", "si|s:s", pad, .variant = LEFT},
-    {"rpad", "si|s:s", pad, .variant = RIGHT},
+    {"lpad", "yi|y:1", pad, .variant = LEFT},
+    {"rpad", "yi|y:1", pad, .variant = RIGHT},
     {"repeat", "si:s", repeat},
     {"space", "i:s", repeat},
     {"replace", "ss|s:s", replace},
@@ -327,6 +404,12 @@ const function string_functions[] = {
     {"startswith", "yy:b", contains, .variant = LEFT},
     {"endswith", "yy:b", contains, .variant = RIGHT},
     {"split_part", "ssi:s", split_part},
+    {"substring_index", "ssi:s", substring_index},
+    {"translate", "sss:s", translate},
+    {"reverse", "x:1", reverse, 0, type_reverse},
+    {"ascii", "s:i", code_of_character},
+    {"char", "l:s", character_of_code},
+    {"chr", "l:s", character_of_code},
     {"uuid", "|l:s", uuid, RANDOM},
     {"current_user", ":s", current_user, OF_SESSION},
     {"session_user", ":s", current_user, OF_SESSION},
@@ -334,23 +417,7 @@ const function string_functions[] = {
     {"current_catalog", ":s", NULL, OF_SESSION},
     {"current_database", ":s", NULL, OF_SESSION},
     {"current_schema", ":s", NULL, OF_SESSION},
-    {"ascii", "s:i"},
-    {"base64", "y:s"},
-    {"bin", "l:s"},
-    {"char", "l:s"},
-    {"chr", "l:s"},
-    {"crc32", "y:l"},
     {"get_json_object", "ss:s"},
-    {"hex", "x:s"},
-    {"md5", "y:s"},
-    {"reverse", "x:?"},
-    {"sha", "y:s"},
-    {"sha1", "y:s"},
-    {"sha2", "yi:s"},
-    {"substring_index", "ssi:s"},
     {"to_json", "x|m:s"},
-    {"translate", "sss:s"},
-    {"unbase64", "s:B"},
-    {"unhex", "s:B"},
     {0},
 };

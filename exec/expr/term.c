@@ -123,7 +123,10 @@ static bool evaluate_call(const term_row *row, const term *t, value *out)
             return true;
     }
     out->is_null = false;
-    return t->function->evaluate(&(invocation){row->cx, row, t, arguments, count, out}) ||
+    if (t->function->evaluate(&(invocation){row->cx, row, t, arguments, count, out}))
+        return true;
+    *out = NULL_VALUE;
+    return (traits & FORGIVES && !failed_with(row->cx, "NOT_EXECUTABLE_HERE")) ||
            blame(row->cx, t->span);
 }
 
@@ -131,7 +134,7 @@ static bool refuse_cast(context *cx, const term *cast)
 {
     if (cast->name &&
         (failed_with(cx, "CAST_OVERFLOW") || text_after(cx->error->code, "NUMERIC_VALUE")))
-        cx->error->code = "CAST_OVERFLOW_IN_TABLE_INSERT";
+        cx->error->code = cast->overflow_code;
     if (cast->name)
         cx->error->message = CONCAT(cx->arena, cx->error->message, ", the type of ",
                                     name_text(cx->arena, cast->name));
@@ -161,10 +164,8 @@ bool term_evaluate(const term_row *row, const term *t, value *out)
         return true;
     case TERM_CAST:
         TRY(term_evaluate(row, term_input(t, 0), out));
-        if (value_cast(row->cx, term_input(t, 0)->type, t->type, *out, out))
-            return true;
-        *out = NULL_VALUE;
-        return (t->lenient && !failed_with(row->cx, "NOT_EXECUTABLE_HERE")) ||
+        return (t->lenient ? value_try_cast : value_cast)(row->cx, term_input(t, 0)->type, t->type,
+                                                          *out, out) ||
                refuse_cast(row->cx, t);
     default:
         return evaluate_call(row, t, out);

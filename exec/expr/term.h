@@ -26,9 +26,10 @@ typedef struct {
     const relation *relation; /* that has the column; or an opaque term's subquery */
     size_t index;             /* of the column or field */
     const function *function;
-    void *state;   /* what the function keeps from row to row */
-    bool distinct; /* of an aggregate */
-    bool lenient;  /* a cast that gives NULL instead of failing */
+    void *state;               /* what the function keeps from row to row */
+    bool distinct;             /* of an aggregate */
+    bool lenient;              /* a cast that gives NULL instead of failing */
+    const char *overflow_code; /* of a cast that has a destination */
 
     uint32_t size; /* of the tree, in which shared terms count each time; it saturates */
 } term;

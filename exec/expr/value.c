@@ -9,10 +9,9 @@
 value_form value_form_of(const data_type *type)
 {
     static const value_form forms[TYPE_STRUCT + 1] = {
-        [TYPE_FLOAT] = HELD_REAL,    [TYPE_DOUBLE] = HELD_REAL, [TYPE_DECIMAL] = HELD_DECIMAL,
-        [TYPE_STRING] = HELD_DATA,   [TYPE_BINARY] = HELD_DATA, [TYPE_INTERVAL] = HELD_INTERVAL,
-        [TYPE_VARIANT] = HELD_ITEMS, [TYPE_ARRAY] = HELD_ITEMS, [TYPE_MAP] = HELD_ITEMS,
-        [TYPE_STRUCT] = HELD_ITEMS,
+        [TYPE_FLOAT] = HELD_REAL,  [TYPE_DOUBLE] = HELD_REAL, [TYPE_DECIMAL] = HELD_DECIMAL,
+        [TYPE_STRING] = HELD_DATA, [TYPE_BINARY] = HELD_DATA, [TYPE_VARIANT] = HELD_ITEMS,
+        [TYPE_ARRAY] = HELD_ITEMS, [TYPE_MAP] = HELD_ITEMS,   [TYPE_STRUCT] = HELD_ITEMS,
     };
     return forms[type->kind];
 }
@@ -49,7 +48,16 @@ value value_of_text(const char *text)
 
 const char *value_as_text(arena *a, value string)
 {
-    return text_from_bytes(a, string.data);
+    buffer valid = {.arena = a};
+    bytes rest = string.data;
+    for (size_t length; (length = utf8_valid_length(rest)) < rest.length;
+         rest = (bytes){rest.data + length + 1, rest.length - length - 1}) {
+        buffer_append(&valid, rest.data, length);
+        buffer_add(&valid, "\uFFFD");
+    }
+    return valid.length
+               ? CONCAT(a, text_from_bytes(a, buffer_bytes(&valid)), text_from_bytes(a, rest))
+               : text_from_bytes(a, rest);
 }
 
 int value_compare(const data_type *type, value left, value right)
@@ -65,9 +73,6 @@ int value_compare(const data_type *type, value left, value right)
                                                   : ORDER(left.real, right.real);
     case HELD_DECIMAL:
         return ORDER(left.decimal, right.decimal);
-    case HELD_INTERVAL:
-        return left.months != right.months ? ORDER(left.months, right.months)
-                                           : ORDER(left.micros, right.micros);
     case HELD_DATA:
         if (left.data.length && right.data.length)
             order =
@@ -106,7 +111,7 @@ uint64_t value_hash(uint64_t seed, const data_type *type, value v)
             seed = value_hash(seed, item_type(type, i), v.items[i]);
         return mix(seed, v.count);
     default:
-        return mix(mix(seed, (uint64_t)v.months), (uint64_t)v.micros);
+        return mix(mix(seed, (uint64_t)v.decimal), (uint64_t)(v.decimal >> 64));
     }
 }
 

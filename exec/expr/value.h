@@ -6,16 +6,13 @@
 
 typedef struct value {
     union {
-        int64_t integer; /* also a boolean, a date in days and a timestamp in microseconds */
+        int64_t integer; /* also a boolean, a date in days, a timestamp, and an interval */
         double real;
         int128 decimal;
         bytes data; /* a string, which is not terminated, or binary */
         struct {
             const struct value *items; /* fields, elements, or keys and values in turn */
             size_t count;
-        };
-        struct {
-            int64_t months, micros;
         };
     };
     bool is_null;
@@ -24,19 +21,13 @@ typedef struct value {
 #define NULL_VALUE ((value){.is_null = true})
 
 /* Which member holds a value of the type. A variant is a struct of its two binaries. */
-typedef enum {
-    HELD_INTEGER,
-    HELD_REAL,
-    HELD_DECIMAL,
-    HELD_DATA,
-    HELD_ITEMS,
-    HELD_INTERVAL
-} value_form;
+typedef enum { HELD_INTEGER, HELD_REAL, HELD_DECIMAL, HELD_DATA, HELD_ITEMS } value_form;
 value_form value_form_of(const data_type *type);
 const data_type *item_type(const data_type *container, size_t index);
 const data_type *variant_parts(arena *a);
 
 value value_of_text(const char *text);
+/* A byte that is not part of valid UTF-8 becomes U+FFFD. */
 const char *value_as_text(arena *a, value string);
 /* With the spaces that fill up a CHAR. A value of any other type stays as it is. */
 value value_padded(arena *a, const data_type *type, value v);
@@ -58,3 +49,6 @@ void value_write(buffer *out, const data_type *type, value v);
 const char *value_text(arena *a, const data_type *type, value v);
 /* As results show it. */
 const json *value_to_json(arena *a, const data_type *type, value v);
+
+#define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+void base64_write(buffer *out, bytes data);

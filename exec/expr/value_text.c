@@ -5,7 +5,7 @@
 
 #include "base/calendar.h"
 #include "base/text.h"
-#include "exec/expr/value.h"
+#include "exec/expr/intervals.h"
 
 /* The shortest digits that read back the same, laid out as Java does: 0.001, 1.0E7. */
 static void write_real(buffer *out, double real, bool is_float)
@@ -26,18 +26,6 @@ static void write_real(buffer *out, double real, bool is_float)
         buffer_format(out, "%.*f", MAX(places - exponent, 1), strtod(text, NULL));
     else
         buffer_format(out, "%.*sE%d", (int)(mark - text), text, exponent);
-}
-
-static void write_interval(buffer *out, value v)
-{
-    if (v.months) {
-        buffer_format(out, "INTERVAL '%s%lld-%lld' YEAR TO MONTH", v.months < 0 ? "-" : "",
-                      llabs(v.months / 12), llabs(v.months % 12));
-        return;
-    }
-    const char *time = strchr(timestamp_text(out->arena, llabs(v.micros % MICROS_PER_DAY)), ' ');
-    buffer_format(out, "INTERVAL '%s%lld%s' DAY TO SECOND", v.micros < 0 ? "-" : "",
-                  llabs(v.micros / MICROS_PER_DAY), time);
 }
 
 static void write_items(buffer *out, const data_type *type, value v)
@@ -67,7 +55,10 @@ void value_write(buffer *out, const data_type *type, value v)
     }
     switch (value_form_of(type)) {
     case HELD_INTEGER:
-        buffer_add(out, integer_text(out->arena, type->kind, v.integer));
+        if (type->kind == TYPE_INTERVAL)
+            interval_write(out, type, v.integer);
+        else
+            buffer_add(out, integer_text(out->arena, type->kind, v.integer));
         break;
     case HELD_REAL:
         write_real(out, v.real, type->kind == TYPE_FLOAT);
@@ -77,9 +68,6 @@ void value_write(buffer *out, const data_type *type, value v)
         break;
     case HELD_DATA:
         buffer_append(out, v.data.data, v.data.length);
-        break;
-    case HELD_INTERVAL:
-        write_interval(out, v);
         break;
     case HELD_ITEMS:
         write_items(out, type, v);
@@ -91,22 +79,20 @@ const char *value_text(arena *a, const data_type *type, value v)
 {
     buffer out = {.arena = a};
     value_write(&out, type, v);
-    return text_from_bytes(a, buffer_bytes(&out));
+    return value_as_text(a, (value){.data = buffer_bytes(&out)});
 }
 
-static const char *base64_text(arena *a, bytes data)
+void base64_write(buffer *out, bytes data)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    buffer out = {.arena = a};
     for (size_t at = 0; at < data.length; at += 3) {
         uint32_t group = 0;
         for (size_t i = 0; i < 3; i++)
             group = group << 8 | (at + i < data.length ? (uint8_t)data.data[at + i] : 0);
         for (size_t i = 0; i < 4; i++)
             buffer_add_char(
-                &out, (char)(at + i <= data.length ? digits[group >> (18 - 6 * i) & 63] : '='));
+                out,
+                (char)(at + i <= data.length ? BASE64_DIGITS[group >> (18 - 6 * i) & 63] : '='));
     }
-    return buffer_text(&out);
 }
 
 static const json *items_to_json(arena *a, const data_type *type, value v)
@@ -131,8 +117,11 @@ const json *value_to_json(arena *a, const data_type *type, value v)
         return json_null(a);
     if (type_is_container(type))
         return items_to_json(a, type, v);
-    if (type->kind == TYPE_BINARY)
-        return json_string(a, base64_text(a, v.data));
+    if (type->kind == TYPE_BINARY) {
+        buffer digits = {.arena = a};
+        base64_write(&digits, v.data);
+        return json_string(a, buffer_text(&digits));
+    }
     if (type->kind == TYPE_BOOLEAN)
         return json_boolean(a, v.integer);
     bool is_number =

@@ -80,7 +80,9 @@ static bool resolve_arguments(const resolver *r, const scope *s, const char *nam
             const term *body = resolve_lambda(r, s, name, argument, *inputs);
             TRY(body);
             list_push(r->arena, inputs, body);
-        } else if (argument_index || !starts_with_unit(name, e)) {
+        } else if (!argument_index && starts_with_unit(name, e)) {
+            list_push(r->arena, inputs, text_term(r->arena, list_last(argument->name->parts)));
+        } else {
             TRY(resolve_each(r, s, (list){e->arguments.items + argument_index, 1}, inputs));
         }
     }
@@ -148,35 +150,45 @@ static const term *resolve_aggregate(const resolver *r, const function *f, const
         TRY(!term_find(input, term_is_aggregate) ||
             fail_at(r->cx, e->node.span, "NESTED_AGGREGATE_FUNCTION",
                     "one aggregate cannot stand inside another"));
-    term *total = (term *)term_call(r->cx, f, inputs, e->node.span);
-    TRY(total);
+    arena *a = r->arena;
+    const term *filter = e->right ? inputs.items[--inputs.count] : NULL;
+    if (text_equal(e->op, "IGNORE NULLS"))
+        list_push(a, &inputs,
+                  term_literal(a, type_of_kind(TYPE_BOOLEAN), (value){.integer = true}));
+    const term *result = term_call(r->cx, f, inputs, e->node.span);
+    TRY(result);
+    term *total = (term *)term_find(result, term_is_aggregate);
+    if (!total)
+        return result;
+    /* A row that the filter leaves out becomes NULL, which aggregates pass over. */
+    if (filter) {
+        const term *null = term_literal(a, input_type(total, 0), NULL_VALUE);
+        list choice = list_plus(a, list_plus(a, list_of(a, filter), term_input(total, 0)), null);
+        TRY(total->inputs.items[0] =
+                (term *)term_call(r->cx, function_named("if"), choice, filter->span));
+    }
     /* It sums up the rows of the outer query, so here it is one value. */
     if (term_find(total, is_outer_column))
         return unknown_term(r, f->name, inputs, e->node.span);
-    total->distinct = e->distinct;
-    return name_among(f->name, "avg mean") && total->kind == TERM_CALL ? average(r, total) : total;
+    total->distinct |= e->distinct;
+    return name_among(f->name, "avg mean") ? average(r, total) : result;
 }
 
-/* int(x) is a cast, and date_part('YEAR', x) is year(x). */
+/* int(x) is a cast. */
 static const ast_expr *other_spelling(arena *a, const char *name, const ast_expr *e)
 {
     ast_expr *first = e->arguments.count ? e->arguments.items[0] : NULL;
-    if (e->arguments.count == 1 && name_among(name, "bigint binary boolean date decimal double "
-                                                    "float int smallint string timestamp tinyint"))
+    if (e->arguments.count == 1 && name_among(name, CAST_FUNCTIONS))
         return MAKE(a, ast_expr, {AST_CAST, .span = e->node.span}, .left = first,
                     .type = MAKE(a, ast_type, {AST_NAMED_TYPE}, text_upper(a, name)));
-    TRY(e->arguments.count == 2 && first->node.kind == AST_STRING &&
-        name_among(name, "date_part datepart") &&
-        name_among(first->text, "year quarter month day hour minute"));
-    return MAKE(a, ast_expr, e->node, .name = MAKE(a, ast_name, .parts = list_of(a, first->text)),
-                .arguments = {e->arguments.items + 1, 1});
+    return NULL;
 }
 
-static bool has_plain_arguments(const char *name, const ast_expr *e)
+static bool has_plain_arguments(const function *f, const ast_expr *e)
 {
     FOR_EACH (const ast_expr, argument, e->arguments)
         TRY(argument->node.kind != AST_LAMBDA && argument->node.kind != AST_NAMED_ARGUMENT);
-    return !e->right && !e->order.count && !starts_with_unit(name, e);
+    return (!e->right || f->traits & AGGREGATE) && !e->order.count;
 }
 
 const term *resolve_call(const resolver *r, const scope *s, const ast_expr *e)
@@ -186,6 +198,8 @@ const term *resolve_call(const resolver *r, const scope *s, const ast_expr *e)
     e = window ? e->left : e;
     const char *name = text_lower(a, e->name->parts.count == 1 ? e->name->parts.items[0]
                                                                : path_text(a, e->name->parts));
+    if (starts_with_unit(name, e))
+        name = strstr(name, "add") ? "timestampadd" : "timestampdiff";
     const function *f = function_named(name);
     if (!f && (respelt = other_spelling(a, name, e)))
         return resolve_expression(r, s, respelt);
@@ -207,8 +221,11 @@ const term *resolve_call(const resolver *r, const scope *s, const ast_expr *e)
         return resolve_window(r, s, window, inputs);
     FOR_EACH (const term, input, inputs)
         f = type_is_unknown(input->type) && text_equal(input->name, OTHER_FIELDS) ? NULL : f;
-    if (!f || !has_plain_arguments(name, e))
+    if (!f || !has_plain_arguments(f, e))
         return unknown_term(r, name, inputs, e->node.span);
+    TRY(f->traits & AGGREGATE || !e->distinct ||
+        fail_at(r->cx, e->node.span, "INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
+                "%s is not an aggregate, so it takes no DISTINCT", name));
     return f->traits & AGGREGATE ? resolve_aggregate(r, f, e, inputs)
                                  : resolve_function(r, f, inputs, e->node.span);
 }

@@ -256,15 +256,19 @@ const term *resolve_expression(const resolver *r, const scope *s, const ast_expr
     return t;
 }
 
+bool check_no_aggregate(context *cx, const term *t, const char *code)
+{
+    const term *aggregate = term_find(t, term_is_aggregate);
+    return !aggregate ||
+           fail_at(cx, aggregate->span, code, "%s sums up many rows, but this is about one",
+                   aggregate->function->name);
+}
+
 const term *resolve_condition(const resolver *r, const scope *s, const ast_expr *e,
                               const char *code)
 {
-    const term *t = resolve_expression(r, s, e),
-               *aggregate = t ? term_find(t, term_is_aggregate) : NULL;
-    TRY(t);
-    TRY(!aggregate || fail_at(r->cx, aggregate->span, "INVALID_WHERE_CONDITION",
-                              "%s sums up many rows, but this condition is about one",
-                              aggregate->function->name));
+    const term *t = resolve_expression(r, s, e);
+    TRY(t && check_no_aggregate(r->cx, t, "INVALID_WHERE_CONDITION"));
     TRY(t->type->kind == TYPE_BOOLEAN || type_is_unknown(t->type) ||
         fail_at(r->cx, e->node.span, code, "the condition must be a boolean, not %s",
                 type_sql(r->arena, t->type)));

@@ -12,7 +12,9 @@ bool resolve_version(const resolver *r, const object *table, const ast_clause *a
     value moment;
     if (text_equal(as_of->word, "VERSION"))
         return text_to_integer(as_of->expression->text, version);
-    TRY(resolve_constant(r, as_of->expression, TYPE_TIMESTAMP, &moment));
+    TRY(resolve_constant(r, as_of->expression, TYPE_TIMESTAMP, &moment) ||
+        (failed_with(r->cx, "CAST_INVALID_INPUT") &&
+         recode(r->cx, "INVALID_TIME_TRAVEL_TIMESTAMP_EXPR.INPUT")));
     TRY(history_version_at(r->cx, table->snapshot, moment.integer / 1000, version));
     *version += *version == table->snapshot->version &&
                 moment.integer / 1000 > table->snapshot->timestamp_millis;
@@ -160,6 +162,34 @@ static bool resolve_join(const resolver *r, const scope *outer, const ast_relati
     return true;
 }
 
+/* range(end), or range(start, end [, step [, partitions]]). */
+static const relation *resolve_range(const resolver *r, const ast_expr *call)
+{
+    arena *a = r->arena;
+    value bounds[] = {{.integer = 0}, {.integer = 0}, {.integer = 1}, {.integer = 1}};
+    FOR_EACH (const ast_expr, argument, call->arguments)
+        TRY(resolve_constant(r, argument, TYPE_LONG,
+                             &bounds[argument_index + (call->arguments.count == 1)]));
+    int64_t step = bounds[2].integer;
+    TRY(step || fail_at(r->cx, call->node.span, "FAILED_FUNCTION_CALL",
+                        "the step of a range cannot be zero"));
+    int128 count =
+        ((int128)bounds[1].integer - bounds[0].integer + step + (step > 0 ? -1 : 1)) / step;
+    return MAKE(a, relation, RELATION_RANGE,
+                type_struct(a, list_of(a, field_new(a, "id", type_of_kind(TYPE_LONG)))),
+                .span = call->node.span, .limit = (int64_t)MIN(MAX(count, 0), INT64_MAX),
+                .offset = bounds[0].integer, .step = step);
+}
+
+/* A check need not know the bounds. */
+static bool is_range(const resolver *r, const ast_relation *from)
+{
+    const ast_expr *call = from->call;
+    return call && !from->left && r->plan->session->mode != MODE_CHECK &&
+           call->name->parts.count == 1 && name_equal(call->name->parts.items[0], "range") &&
+           call->arguments.count >= 1 && call->arguments.count <= 4;
+}
+
 /* A table function, or a LATERAL VIEW, which adds its columns to those on its left. */
 static bool resolve_generated(const resolver *r, const scope *outer, const ast_relation *from,
                               row_source *out)
@@ -201,13 +231,14 @@ bool resolve_source(const resolver *r, const scope *outer, const ast_relation *f
 {
     if (from->node.kind == AST_JOIN)
         return resolve_join(r, outer, from, out);
-    if (from->call)
+    if (from->call && !is_range(r, from))
         return resolve_generated(r, outer, from, out);
     if (from->left)
         return resolve_wrapped(r, outer, from, out);
     list qualifier = {0};
-    const relation *rows =
-        from->query ? resolve_query(r, outer, from->query) : resolve_table(r, from, &qualifier);
+    const relation *rows = from->call    ? resolve_range(r, from->call)
+                           : from->query ? resolve_query(r, outer, from->query)
+                                         : resolve_table(r, from, &qualifier);
     TRY(rows &&
         (!from->columns.count || (rows = rename_columns(r, rows, from->columns, from->node.span))));
     *out = (row_source){

@@ -1,11 +1,10 @@
-/* Literals, and the names that unnamed expressions get. */
+/* Literals. */
 #include <math.h>
 
 #include "base/text.h"
 #include "exec/expr/cast.h"
-#include "exec/expr/dates.h"
+#include "exec/expr/intervals.h"
 #include "exec/query/resolver.h"
-#include "grammar/print.h"
 
 static const term *cast_literal(const resolver *r, const ast_expr *e, const char *text,
                                 const data_type *type, const char *code)
@@ -121,62 +120,4 @@ const term *resolve_literal(const resolver *r, const ast_expr *e)
         break;
     }
     return term_new(r->arena, literal);
-}
-
-static bool expression_is_named(const ast_expr *e)
-{
-    return e->node.kind == AST_CAST ? expression_is_named(e->left)
-                                    : e->node.kind == AST_COLUMN || e->node.kind == AST_FIELD ||
-                                          e->node.kind == AST_ALIAS || e->node.kind == AST_STAR;
-}
-
-static const char *described(arena *a, const ast_expr *e);
-
-static const char *described_list(arena *a, list items)
-{
-    list texts = {0};
-    FOR_EACH (const ast_expr, item, items)
-        list_push(a, &texts, item->node.kind == AST_STAR ? "1" : described(a, item));
-    return text_join(a, texts, ", ");
-}
-
-static const char *described(arena *a, const ast_expr *e)
-{
-    const char *left = e->left ? described(a, e->left) : NULL;
-    switch (e->node.kind) {
-    case AST_COLUMN:
-        return list_last(e->name->parts);
-    case AST_STRING:
-        return e->text;
-    case AST_BOOLEAN:
-        return text_lower(a, e->op);
-    case AST_PREFIX:
-        return CONCAT(a, "(", e->op, " ", left, ")");
-    case AST_POSTFIX:
-        return CONCAT(a, "(", left, " ", e->op, ")");
-    case AST_INFIX:
-        if (text_equal(e->op, "||"))
-            return CONCAT(a, "concat(", left, ", ", described(a, e->right), ")");
-        if (text_equal(e->op, "<>"))
-            return CONCAT(a, "(NOT (", left, " = ", described(a, e->right), "))");
-        return CONCAT(a, "(", left, " ", e->op, " ", described(a, e->right), ")");
-    case AST_SUBSCRIPT:
-        return CONCAT(a, left, "[", described(a, e->right), "]");
-    case AST_FIELD:
-        return CONCAT(a, left, ".", list_last(e->name->parts));
-    case AST_CAST:
-        return CONCAT(a, e->op, "(", left, " AS ", ast_to_sql(a, &e->type->node), ")");
-    case AST_CALL:
-        return CONCAT(a, text_lower(a, list_last(e->name->parts)), e->distinct ? "(DISTINCT " : "(",
-                      described_list(a, e->arguments), ")");
-    default:
-        return ast_to_sql(a, &e->node);
-    }
-}
-
-const char *expression_name(arena *a, const ast_expr *e)
-{
-    if (e->node.kind == AST_CAST && expression_is_named(e))
-        return expression_name(a, e->left);
-    return e->node.kind == AST_ALIAS && e->name ? list_last(e->name->parts) : described(a, e);
 }

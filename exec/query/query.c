@@ -11,46 +11,57 @@ const relation *relation_distinct(arena *a, const relation *input)
     return distinct;
 }
 
-static bool widen_column(const resolver *r, field *column, const data_type *type, const char *code,
+static bool widen_column(const resolver *r, field *column, const data_type *type, bool of_values,
                          span where)
 {
-    const data_type *common = type_common(r->arena, column->type, type);
+    const data_type *common =
+        (of_values ? type_common_alike : type_common)(r->arena, column->type, type);
     TRY(common ||
-        fail_at(r->cx, where, code, "the column %s cannot mix the types %s and %s", column->name,
-                type_sql(r->arena, column->type), type_sql(r->arena, type)));
+        fail_at(r->cx, where, of_values ? VALUES_DISAGREE : "INCOMPATIBLE_COLUMN_TYPE",
+                "the column %s cannot mix the types %s and %s", column->name,
+                type_sql(r->arena, column->type), type_sql(r->arena, type)) ||
+        hint(r->cx, "Cast one to the type of the other."));
     column->type = common;
     return true;
+}
+
+const relation *relation_of_values(const resolver *r, list rows, const ast_query *q)
+{
+    arena *a = r->arena;
+    list fields = {0};
+    FOR_EACH (const list, row, rows) {
+        span where = ((const ast_expr *)q->items.items[row_index])->node.span;
+        while (!row_index && fields.count < row->count)
+            list_push(
+                a, &fields,
+                field_new(a, text_format(a, "col%u", fields.count + 1), type_of_kind(TYPE_VOID)));
+        TRY(row->count == fields.count ||
+            fail_at(r->cx, where, "INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH",
+                    "this row has %u values, and the first has %u", row->count, fields.count));
+        FOR_EACH (const term, cell, *row)
+            TRY(check_no_aggregate(
+                    r->cx, cell,
+                    "INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE") &&
+                widen_column(r, fields.items[cell_index], cell->type, true, where));
+    }
+    const data_type *type = type_struct(a, fields);
+    FOR_EACH (list, row, rows)
+        FOR_EACH (const term, cell, *row)
+            row->items[cell_index] = (term *)term_cast(a, cell, item_type(type, cell_index));
+    return MAKE(a, relation, RELATION_VALUES, type, .span = q->node.span, .rows = rows);
 }
 
 static const relation *resolve_values(const resolver *r, const scope *outer, const ast_query *q)
 {
     arena *a = r->arena;
-    relation *values = MAKE(a, relation, RELATION_VALUES, .span = q->node.span);
-    list fields = {0};
+    list rows = {0};
     FOR_EACH (const ast_expr, written, q->items) {
-        list *row = NEW(a, list);
+        list_push(a, &rows, NEW(a, list));
         TRY(resolve_each(r, &(scope){.outer = outer},
                          written->node.kind == AST_ROW ? written->arguments : list_of(a, written),
-                         row));
-        while (!written_index && fields.count < row->count)
-            list_push(
-                a, &fields,
-                field_new(a, text_format(a, "col%u", fields.count + 1), type_of_kind(TYPE_VOID)));
-        TRY(row->count == fields.count ||
-            fail_at(r->cx, written->node.span, "INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH",
-                    "this row has %u values, and the first has %u", row->count, fields.count));
-        FOR_EACH (const term, cell, *row)
-            TRY(widen_column(r, fields.items[cell_index], cell->type,
-                             "INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE",
-                             written->node.span));
-        list_push(a, &values->rows, row);
+                         list_last(rows)));
     }
-    values->type = type_struct(a, fields);
-    FOR_EACH (list, row, values->rows)
-        FOR_EACH (const term, cell, *row)
-            row->items[cell_index] =
-                (term *)term_cast(a, cell, item_type(values->type, cell_index));
-    return values;
+    return relation_of_values(r, rows, q);
 }
 
 static const relation *cast_columns(arena *a, const relation *input, const data_type *type)
@@ -80,7 +91,7 @@ static const relation *resolve_set_operation(const resolver *r, const scope *out
         list_push(a, &fields, field_new(a, f->name, f->type));
         TRY(widen_column(r, list_last(fields),
                          is_open ? type_of_kind(TYPE_UNKNOWN) : item_type(right->type, f_index),
-                         "INCOMPATIBLE_COLUMN_TYPE", q->right->node.span));
+                         false, q->right->node.span));
     }
     const data_type *type = type_struct(a, fields);
     relation *both = relation_over(a, text_after(q->op, "UNION") ? RELATION_UNION : RELATION_OPAQUE,
@@ -99,7 +110,11 @@ bool resolve_common_tables(resolver *r, const scope *outer, list definitions, bo
 {
     arena *a = r->arena;
     r->common_tables = list_copy(a, r->common_tables);
+    map names = {a, true};
     FOR_EACH (const ast_relation, definition, definitions) {
+        TRY(!map_put(&names, definition->alias, definition) ||
+            fail_at(r->cx, definition->node.span, "DUPLICATED_CTE_NAMES", "WITH defines %s twice",
+                    definition->alias));
         named_relation *common = MAKE(a, named_relation, definition->alias);
         if (recursive) {
             common->relation =
@@ -120,6 +135,10 @@ static bool resolve_count(const resolver *r, const ast_expr *e, int64_t *count)
     value v;
     if (!e)
         return true;
+    const term *t = resolve_expression(r, &(scope){0}, e);
+    TRY(t && (type_is_integral(t->type) || type_is_unknown(t->type) ||
+              fail_at(r->cx, e->node.span, "INVALID_LIMIT_LIKE_EXPRESSION.DATA_TYPE",
+                      "a count of rows must be an int")));
     TRY(resolve_constant(r, e, TYPE_LONG, &v));
     *count = v.integer;
     return v.integer >= 0 ||

@@ -7,6 +7,7 @@
 typedef enum {
     RELATION_TABLE,
     RELATION_VALUES,
+    RELATION_RANGE, /* `limit` numbers, from `offset` on */
     RELATION_PROJECT,
     RELATION_AGGREGATE, /* its outputs are the keys, and then the aggregates */
     RELATION_FILTER,    /* this and the next three have the columns of their inputs */
@@ -30,7 +31,7 @@ struct relation {
     const object *table;
     list rows;       /* of VALUES: each a list of terms */
     list directions; /* of a sort: ASC, DESC NULLS FIRST and so on */
-    int64_t limit, offset;
+    int64_t limit, offset, step;
 
     list starred; /* the tables from which it takes whatever columns they have */
     need *needed; /* see needs.h */

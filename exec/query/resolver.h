@@ -33,6 +33,8 @@ MUST_CHECK const term *resolve_expression(const resolver *r, const scope *s, con
 /* A boolean without aggregates. `code` is the class for one of another type. */
 MUST_CHECK const term *resolve_condition(const resolver *r, const scope *s, const ast_expr *e,
                                          const char *code);
+/* Fails if `t`, which is about one row, holds an aggregate. */
+MUST_CHECK bool check_no_aggregate(context *cx, const term *t, const char *code);
 /* Appends to `terms`. A star stands for its columns. */
 MUST_CHECK bool resolve_each(const resolver *r, const scope *s, list expressions, list *terms);
 MUST_CHECK bool resolve_star(const resolver *r, const scope *s, const ast_expr *star,
@@ -42,10 +44,13 @@ MUST_CHECK bool resolve_constant(const resolver *r, const ast_expr *e, type_kind
 
 /* literals.c */
 MUST_CHECK const term *resolve_literal(const resolver *r, const ast_expr *e);
-/* The name that Spark gives to a column without an alias. */
-const char *expression_name(arena *a, const ast_expr *e);
+
+/* naming.c: the name that Spark gives to a column. `e` has been resolved in `s`. */
+const char *expression_name(const resolver *r, const scope *s, const ast_expr *e);
 
 /* calls.c */
+#define CAST_FUNCTIONS                                                                             \
+    "bigint binary boolean date decimal double float int smallint string timestamp tinyint"
 MUST_CHECK const term *resolve_call(const resolver *r, const scope *s, const ast_expr *e);
 MUST_CHECK const term *resolve_function(const resolver *r, const function *f, list inputs,
                                         span where);
@@ -75,6 +80,9 @@ MUST_CHECK const relation *resolve_order(const resolver *r, const scope *outer,
                                          const relation *input, const ast_query *tail);
 MUST_CHECK bool resolve_common_tables(resolver *r, const scope *outer, list definitions,
                                       bool recursive);
+#define VALUES_DISAGREE "INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE"
+/* Each of `rows` is a list of terms. Those of a column are cast to their common type. */
+MUST_CHECK const relation *relation_of_values(const resolver *r, list rows, const ast_query *q);
 const relation *relation_distinct(arena *a, const relation *input);
 
 /* views.c */

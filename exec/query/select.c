@@ -6,6 +6,8 @@
 #include "exec/expr/function.h"
 #include "exec/query/resolver.h"
 
+#define UNGROUPED "UNRESOLVED_COLUMN.WITH_SUGGESTION"
+
 typedef struct {
     const resolver *r;
     scope scope; /* its aliases are the select list */
@@ -34,7 +36,8 @@ static bool add_item(selection *s, const ast_expr *item)
     } else {
         const term *t = resolve_expression(r, &s->scope, inner);
         TRY(t);
-        columns = list_of(r->arena, MAKE(r->arena, visible, expression_name(r->arena, item), t));
+        columns =
+            list_of(r->arena, MAKE(r->arena, visible, expression_name(r, &s->scope, item), t));
     }
     FOR_EACH (const visible, v, columns) {
         if (!v_index ||
@@ -70,6 +73,8 @@ static bool add_key(selection *s, const ast_expr *e, bool groups, list *keys)
                 : position == (int64_t)v_index + 1)
             list_push(r->arena, keys, v->term);
     }
+    TRY(!groups || !keys->count || !by_position ||
+        check_no_aggregate(r->cx, list_last(*keys), "GROUP_BY_POS_AGGREGATE"));
     return all || is_open || (position >= 1 && position <= items.count) ||
            fail_at(r->cx, e->node.span,
                    groups ? "GROUP_BY_POS_OUT_OF_RANGE" : "ORDER_BY_POS_OUT_OF_RANGE",
@@ -99,6 +104,10 @@ static bool add_order(selection *s, const ast_query *tail)
         while (s->directions.count < s->sort_keys.count)
             list_push(s->r->arena, &s->directions, key->op);
     }
+    FOR_EACH (const term, key, s->sort_keys)
+        TRY(type_is_orderable(key->type) ||
+            fail_at(s->r->cx, key->span, "DATATYPE_MISMATCH.INVALID_ORDERING_TYPE",
+                    "values of the type %s have no order", type_sql(s->r->arena, key->type)));
     /* How rows are spread over tasks changes no result. */
     return resolve_each(s->r, &s->scope, tail->distribute_by, &(list){0});
 }
@@ -154,9 +163,12 @@ static bool group(selection *s, list *outputs)
             return fail_at(s->r->cx, key->span, "GROUP_BY_AGGREGATE",
                            "cannot group by an aggregate");
     groups->outputs = list_copy(a, s->keys);
+    /* To Spark, a column that only HAVING or ORDER BY names, and that is no key, does not exist. */
     FOR_EACH (const term, output, *outputs)
-        TRY(outputs->items[output_index] = (term *)over_groups(s->r, groups, output));
-    TRY(!s->having || (s->having = over_groups(s->r, groups, s->having)));
+        TRY((outputs->items[output_index] = (term *)over_groups(s->r, groups, output)) ||
+            (output_index >= s->scope.aliases.count && recode(s->r->cx, UNGROUPED)));
+    TRY(!s->having || (s->having = over_groups(s->r, groups, s->having)) ||
+        recode(s->r->cx, UNGROUPED));
     list fields = {0};
     FOR_EACH (const term, output, groups->outputs)
         list_push(a, &fields, field_new(a, output->name ? output->name : "", output->type));

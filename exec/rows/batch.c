@@ -89,7 +89,7 @@ bool batch_evaluate(const term_row *rows, const term *t, size_t count, const val
     value *out = arena_alloc(row.cx->arena, count * sizeof(value));
     *column = out;
     if (t->kind == TERM_CALL && t->inputs.count == 2 &&
-        !(t->function->traits & (LAZY | TAKES_NULL)) && is_at_hand(term_input(t, 0)) &&
+        !(t->function->traits & (LAZY | FORGIVES | TAKES_NULL)) && is_at_hand(term_input(t, 0)) &&
         is_at_hand(term_input(t, 1)))
         return call_on_columns(&row, t, count, out);
     for (; row.index < count; row.index++)

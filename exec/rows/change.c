@@ -1,6 +1,7 @@
 #include "exec/rows/change.h"
 
 #include "base/text.h"
+#include "catalog/delta/mapping.h"
 #include "catalog/delta/properties.h"
 #include "exec/rows/cursor.h"
 #include "exec/rows/guard.h"
@@ -239,8 +240,25 @@ bool check_may_remove(plan *p, const metadata *m)
                 "rows cannot be changed or removed while " APPEND_ONLY " is true");
 }
 
+/* A reader of changes could not tell under which names the files of such a commit hold their
+ * columns. */
+static bool check_feed_readable(plan *p, const commit *c)
+{
+    bool is_replaced = c->base->version == NO_VERSION
+                           ? p->session->dialect == DIALECT_SPARK
+                           : !text_equal(c->metadata.id, c->base->metadata.id);
+    return !is_replaced || !c->file_actions.length || !metadata_has_change_feed(&c->metadata) ||
+           mapping_mode_of(&c->metadata) == MAPPING_NONE ||
+           fail(p->cx, "DELTA_BLOCK_COLUMN_MAPPING_AND_CDC_OPERATION",
+                "with a change data feed, one commit cannot both map the columns anew and change "
+                "rows") ||
+           hint(p->cx,
+                "Leave delta.enableChangeDataFeed out, and set it afterwards with ALTER TABLE.");
+}
+
 bool plan_row_change(plan *p, object *table, commit *c, const row_change *change)
 {
+    TRY(!change->inserted || !change->removes || check_may_remove(p, &c->base->metadata));
     if (change->inserted || change->removes) {
         note_file_obstacles(p, c);
         if (change->inserted)
@@ -249,7 +267,8 @@ bool plan_row_change(plan *p, object *table, commit *c, const row_change *change
             note_term_obstacles(p, change->condition);
         FOR_EACH (const term, t, change->updated)
             note_term_obstacles(p, t);
-        TRY(!plan_touches_rows(p) || write_files(p, c, change, change->removes));
+        TRY(!plan_touches_rows(p) ||
+            (write_files(p, c, change, change->removes) && check_feed_readable(p, c)));
     }
     if (plan_touches_rows(p) && !c->writes_metadata && !c->file_actions.length)
         return plan_nothing(p, "no row is affected");

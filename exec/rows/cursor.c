@@ -6,17 +6,12 @@ enum { GATHERED_LIMIT = 1 << 30, RESTATED_SIZE_LIMIT = 10000 };
 
 /* Opening */
 
-static bool is_random(const term *t)
-{
-    return t->function && t->function->traits & RANDOM;
-}
-
 /* `t` over the input of `projection`; NULL if that would not mean the same. */
 static const term *restated(arena *a, const term *t, const relation *projection)
 {
     if (t->kind == TERM_COLUMN) {
         const term *output = projection->outputs.items[t->index];
-        return term_find(output, is_random) ? NULL : output;
+        return term_find(output, term_is_random) ? NULL : output;
     }
     term copy = *t;
     copy.inputs = list_copy(a, t->inputs);
@@ -104,6 +99,16 @@ static bool next_of_values(cursor *c, batch *out)
     }
     c->position += out->count;
     return true;
+}
+
+static bool next_of_range(cursor *c, batch *out)
+{
+    const relation *r = c->relation;
+    *out = batch_new(c->cx.arena, 1, MIN((size_t)r->limit - c->position, BATCH_ROWS));
+    value *numbers = batch_column(c->cx.arena, out, 0);
+    for (size_t i = 0; i < out->count; i++)
+        numbers[i] = (value){.integer = (int64_t)(r->offset + (int128)c->position++ * r->step)};
+    return plan_progress(c->plan, 0, 0);
 }
 
 static bool next_projected(cursor *c, batch *out)
@@ -195,10 +200,11 @@ static bool next_gathered(cursor *c, batch *out)
 bool cursor_next(cursor *c, batch *out)
 {
     static bool (*const steps[])(cursor *, batch *) = {
-        [RELATION_TABLE] = next_of_table,    [RELATION_VALUES] = next_of_values,
-        [RELATION_PROJECT] = next_projected, [RELATION_AGGREGATE] = next_gathered,
-        [RELATION_FILTER] = next_filtered,   [RELATION_SORT] = next_gathered,
-        [RELATION_LIMIT] = next_limited,     [RELATION_UNION] = next_of_union,
+        [RELATION_TABLE] = next_of_table,     [RELATION_VALUES] = next_of_values,
+        [RELATION_RANGE] = next_of_range,     [RELATION_PROJECT] = next_projected,
+        [RELATION_AGGREGATE] = next_gathered, [RELATION_FILTER] = next_filtered,
+        [RELATION_SORT] = next_gathered,      [RELATION_LIMIT] = next_limited,
+        [RELATION_UNION] = next_of_union,
     };
     arena_reset(c->cx.arena);
     *out = (batch){0};

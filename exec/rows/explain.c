@@ -82,6 +82,9 @@ static const char *step_text(arena *a, const cursor *c, bool analyzes)
         return scan_text(a, c, analyzes);
     case RELATION_VALUES:
         return CONCAT(a, "LocalTableScan [", text_join(a, type_field_names(a, r->type), ", "), "]");
+    case RELATION_RANGE:
+        return text_format(a, "Range of %lld, from %lld, step %lld", (long long)r->limit,
+                           (long long)r->offset, (long long)r->step);
     case RELATION_AGGREGATE:
         return CONCAT(a, "HashAggregate(keys=[", conditions, "], functions=[", listed, "])");
     case RELATION_FILTER:

@@ -43,8 +43,11 @@ static bool add_batch(cursor *c, context *lasting, row_set *groups, list totals,
     value *key = NEW_ARRAY(c->cx.arena, value, groups->types.count);
     for (term_row row = {&c->cx, b->columns, 0, c->plan->now_micros}; row.index < b->count;
          row.index++) {
-        FOR_EACH (const term, condition, c->relation->conditions)
+        FOR_EACH (const term, condition, c->relation->conditions) {
             TRY(term_evaluate(&row, condition, &key[condition_index]));
+            if (value_form_of(condition->type) == HELD_REAL)
+                key[condition_index].real += 0.0; /* turns -0 into 0 */
+        }
         value *group = row_set_add(groups, key);
         FOR_EACH (total, t, totals)
             TRY(add_to_total(lasting, &row, t, group));
@@ -73,7 +76,8 @@ bool gather_groups(cursor *c)
     FOR_EACH (const total, t, totals)
         if (t->term->function->traits & COUNTS)
             FOR_EACH (value, group, groups.rows)
-                group[t->cell] = group[t->cell].is_null ? (value){0} : group[t->cell];
+                group[t->cell] =
+                    group[t->cell].is_null ? (value){.items = NULL, .count = 0} : group[t->cell];
     c->gathered = groups.rows;
     return true;
 }

@@ -98,7 +98,7 @@ static bool define_from_query(plan *p, const ast_statement *s, definition *d)
 {
     resolver r = resolver_new(p);
     TRY(p->query = d->rows = resolve_query(&r, NULL, s->query));
-    d->metadata.schema = storable_type(p->arena, d->rows->type);
+    d->metadata.schema = schema_of_query(p->arena, d->rows);
     if (!s->columns.count)
         return true;
     TRY(plan_addition(p, s->query->node.span, "a list of columns together with AS SELECT"));

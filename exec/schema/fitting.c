@@ -2,26 +2,109 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "catalog/delta/schema.h"
 #include "catalog/delta/widening.h"
 #include "exec/core/types.h"
 #include "exec/expr/coercion.h"
+#include "exec/expr/function.h"
 #include "exec/schema/dependents.h"
 
-const term *fit_value(plan *p, const term *t, const field *f)
+bool has_fields_of(const data_type *given, const data_type *stored, bool exactly)
+{
+    if (!type_is_container(stored) || given->kind != stored->kind)
+        return !exactly || type_equal(given, stored);
+    FOR_EACH (const field, f, stored->fields) {
+        const field *other = type_field(given, f->name);
+        TRY(other && has_fields_of(other->type, f->type, exactly));
+    }
+    return true;
+}
+
+/* `given` with its fields in the order that `stored` has them, and any others last. */
+static const data_type *arranged_type(arena *a, const data_type *given, const data_type *stored)
+{
+    if (!type_is_container(given) || given->kind != stored->kind)
+        return given;
+    list fields = {0};
+    FOR_EACH (const field, f, stored->fields)
+        if (type_field(given, f->name))
+            list_push(
+                a, &fields,
+                field_new(a, f->name, arranged_type(a, type_field(given, f->name)->type, f->type)));
+    FOR_EACH (const field, f, given->fields) {
+        if (type_field(given, f->name) != f)
+            return given; /* a name that is used twice picks no field */
+        if (!type_field(stored, f->name))
+            list_push(a, &fields, f);
+    }
+    return type_with_fields(a, given, fields);
+}
+
+static value arranged_value(arena *a, const data_type *from, const data_type *to, value v)
+{
+    if (v.is_null || from == to)
+        return v;
+    value *items = NEW_ARRAY(a, value, v.count);
+    for (size_t i = 0; i < v.count; i++) {
+        size_t at = from->kind == TYPE_STRUCT ? 0 : i;
+        while (from->kind == TYPE_STRUCT &&
+               !name_equal(field_at(from, at)->name, field_at(to, i)->name))
+            at++;
+        items[i] = arranged_value(a, item_type(from, at), item_type(to, i), v.items[at]);
+    }
+    v.items = items;
+    return v;
+}
+
+static bool arrange(invocation *c)
+{
+    return give(
+        c, arranged_value(c->cx->arena, input_type(c->term, 0), c->term->type, c->arguments[0]));
+}
+
+static const term *arranged(arena *a, const term *t, const data_type *stored)
+{
+    static const function arranging = {"arrange", "x:?", arrange};
+    const data_type *type = arranged_type(a, t->type, stored);
+    return type_equal(type, t->type) ? t
+                                     : term_new(a, (term){TERM_CALL, type, t->span, list_of(a, t),
+                                                          .function = &arranging});
+}
+
+static bool refuse_type(plan *p, const term *t, const field *f, fit_mode mode)
 {
     arena *a = p->arena;
-    bool differs_in_fields = t->type->kind == TYPE_STRUCT && f->type->kind == TYPE_STRUCT &&
-                             t->type->fields.count < f->type->fields.count;
-    TRY(can_cast(t->type, f->type) ||
-        fail_at(p->cx, t->span,
-                differs_in_fields ? "DELTA_INSERT_COLUMN_ARITY_MISMATCH"
-                                  : "DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION",
-                "%s has the type %s, and cannot take %s", name_text(a, f->name),
-                type_sql(a, f->type), type_sql(a, t->type)) ||
-        about(p->cx, f->name));
+    bool are_structs = t->type->kind == TYPE_STRUCT && f->type->kind == TYPE_STRUCT,
+         has_other_names = mode == FIT_FOR_UPDATE && type_is_container(f->type) &&
+                           t->type->kind == f->type->kind &&
+                           !fields_are_named_alike(t->type, f->type);
+    report(p->cx, t->span,
+           has_other_names ? "DELTA_UPDATE_SCHEMA_MISMATCH_EXPRESSION"
+           : are_structs && t->type->fields.count < f->type->fields.count
+               ? "DELTA_INSERT_COLUMN_ARITY_MISMATCH"
+               : "DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION",
+           "%s has the type %s, and cannot take %s", name_text(a, f->name), type_sql(a, f->type),
+           type_sql(a, t->type));
+    return about(p->cx, f->name) ||
+           (has_other_names &&
+            hint(p->cx,
+                 "Fields are matched by name. Use named_struct, or set each field by itself."));
+}
+
+const term *fit_value(plan *p, const term *t, const field *f, fit_mode mode)
+{
+    arena *a = p->arena;
+    t = mode == FIT_BY_POSITION ? t : arranged(a, t, f->type);
+    TRY((can_cast(t->type, f->type) &&
+         (mode != FIT_FOR_UPDATE || !type_is_container(f->type) || t->type->kind != f->type->kind ||
+          fields_are_named_alike(t->type, f->type))) ||
+        refuse_type(p, t, f, mode));
     return type_equal(t->type, f->type)
                ? t
-               : term_new(a, (term){TERM_CAST, f->type, t->span, list_of(a, t), f->name});
+               : term_new(a, (term){TERM_CAST, f->type, t->span, list_of(a, t), f->name,
+                                    .overflow_code = mode == FIT_FOR_UPDATE
+                                                         ? "DELTA_CAST_OVERFLOW_IN_TABLE_WRITE"
+                                                         : "CAST_OVERFLOW_IN_TABLE_INSERT"});
 }
 
 bool is_default_word(const ast_expr *e)
@@ -43,7 +126,7 @@ const term *default_value(plan *p, const field *f)
         text ? resolve_stored(p, &(scope){0},
                               &(stored_rule){f->name, text, list_of(p->arena, f->name), true})
              : term_literal(p->arena, f->type, NULL_VALUE);
-    return t ? fit_value(p, t, f) : NULL;
+    return t ? fit_value(p, t, f, FIT_BY_POSITION) : NULL;
 }
 
 const term *resolve_value(const resolver *r, const scope *s, const ast_expr *e, const field *f)
@@ -51,7 +134,22 @@ const term *resolve_value(const resolver *r, const scope *s, const ast_expr *e, 
     if (is_default_word(e))
         return default_value(r->plan, f);
     const term *t = resolve_expression(r, s, e);
-    return t ? fit_value(r->plan, t, f) : NULL;
+    return t && check_no_aggregate(r->cx, t, "UNSUPPORTED_EXPR_FOR_OPERATOR") ? t : NULL;
+}
+
+const term *resolve_selection(const resolver *r, const scope *s, const ast_expr *e)
+{
+    const term *t = resolve_condition(r, s, e, NOT_BOOLEAN),
+               *random = t ? term_find(t, term_is_random) : NULL;
+    TRY(!random || fail_at(r->cx, random->span, "INVALID_NON_DETERMINISTIC_EXPRESSIONS",
+                           "the rows to change cannot depend on %s", random->function->name));
+    return t;
+}
+
+static field *with_comment_of(arena *a, field *f, const field *model)
+{
+    const json *comment = model ? json_get(model->metadata, FIELD_COMMENT) : NULL;
+    return comment ? field_with(a, f, FIELD_COMMENT, comment) : f;
 }
 
 const data_type *storable_type(arena *a, const data_type *type)
@@ -60,10 +158,25 @@ const data_type *storable_type(arena *a, const data_type *type)
     FOR_EACH (const field, f, type->fields)
         if (!field_is_others(f) || type_field(type, OTHER_FIELDS) == f)
             list_push(a, &fields,
-                      MAKE(a, field, f->name, storable_type(a, f->type),
-                           type->kind != TYPE_MAP || f_index));
-    return type_is_container(type) ? MAKE(a, data_type, type->kind, .fields = fields)
-                                   : type_unbounded(a, type);
+                      with_comment_of(a,
+                                      MAKE(a, field, f->name, storable_type(a, f->type),
+                                           type->kind != TYPE_MAP || f_index),
+                                      f));
+    return type_is_container(type) ? MAKE(a, data_type, type->kind, .fields = fields) : type;
+}
+
+const data_type *schema_of_query(arena *a, const relation *query)
+{
+    list fields = {0}, path;
+    FOR_EACH (const field, f, query->type->fields) {
+        const object *table =
+            term_origin(a, relation_column(a, query, f_index, query->span), &path);
+        list_push(a, &fields,
+                  with_comment_of(
+                      a, CLONE(a, f),
+                      table ? schema_find(a, table->snapshot->metadata.schema, path).field : NULL));
+    }
+    return storable_type(a, type_struct(a, fields));
 }
 
 /* Delta widens by itself only within one family of types. */
@@ -75,20 +188,21 @@ static bool widens_by_itself(const snapshot *s, const data_type *from, const dat
 }
 
 const data_type *merged_type(arena *a, const snapshot *s, const data_type *stored,
-                             const data_type *incoming)
+                             const data_type *incoming, fit_mode mode)
 {
     if (!type_is_container(stored) || stored->kind != incoming->kind)
         return stored->kind == TYPE_VOID || widens_by_itself(s, stored, incoming)
                    ? storable_type(a, incoming)
                    : stored;
     list fields = list_copy(a, stored->fields);
+    incoming = mode == FIT_BY_POSITION ? incoming : arranged_type(a, incoming, stored);
     FOR_EACH (const field, f, incoming->fields) {
         if (f_index >= stored->fields.count) {
             list_push(a, &fields, field_new(a, f->name, storable_type(a, f->type)));
             continue;
         }
         field *merged = fields.items[f_index] = CLONE(a, field_at(stored, f_index));
-        merged->type = merged_type(a, s, merged->type, f->type);
+        merged->type = merged_type(a, s, merged->type, f->type, FIT_BY_POSITION);
     }
     return type_with_fields(a, stored, fields);
 }

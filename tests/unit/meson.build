@@ -10,6 +10,8 @@ suites = files(
   'commit_test.c',
   'corpus_test.c',
   'depth_test.c',
+  'expression_test.c',
+  'fitting_test.c',
   'hint_test.c',
   'json_test.c',
   'keyword_test.c',
