@@ -311,13 +311,14 @@ static bool is_taken(const creation *c)
 }
 
 /* In a new table, Spark has not yet made a string of a CHAR or VARCHAR. */
-static bool check_listed_strings(plan *p, const data_type *schema, const ast_clause *given)
+static bool check_listed_strings(plan *p, const metadata *m, const ast_clause *given)
 {
     list paths = {0};
-    if (p->session->dialect == DIALECT_DATABRICKS || !paths_parse(p->arena, given->value, &paths))
+    if (p->session->dialect == DIALECT_DATABRICKS ||
+        !statistics_listed_paths(p->arena, m->properties, &paths))
         return true;
     FOR_EACH (const list, path, paths) {
-        const field *f = path->count == 1 ? type_field(schema, path->items[0]) : NULL;
+        const field *f = path->count == 1 ? type_field(m->schema, path->items[0]) : NULL;
         if (f && f->type->bound && text_equal(f->name, path->items[0]))
             return fail_at(p->cx, given->node.span, "DELTA_COLUMN_DATA_SKIPPING_NOT_SUPPORTED_TYPE",
                            "on Spark, a new table cannot list the %s column %s here",
@@ -335,9 +336,9 @@ static bool check_statistics_columns(const creation *c)
     FOR_EACH (const ast_clause, given, c->statement->properties) {
         if (!name_equal(given->key, STATISTICS_COLUMNS) || c->definition.model)
             continue;
-        m.properties = properties_with(p->arena, m.properties, given->key, given->value);
+        m.properties = properties_with(p->arena, m.properties, STATISTICS_COLUMNS, given->value);
         TRY(statistics_check_columns(p->cx, &m) || blame(p->cx, given->node.span));
-        TRY(check_listed_strings(p, m.schema, given));
+        TRY(check_listed_strings(p, &m, given));
     }
     return true;
 }

@@ -11,10 +11,21 @@ bool statistics_cover_type(const data_type *type)
            type->kind == TYPE_UNKNOWN;
 }
 
-static bool listed_paths(arena *a, list properties, list *paths)
+bool statistics_listed_paths(arena *a, list properties, list *paths)
 {
     const char *text = property_get(properties, STATISTICS_COLUMNS);
-    return text && paths_parse(a, text, paths);
+    TRY(text);
+    if (paths_parse(a, text, paths))
+        return true;
+    /* Spark stops reading at a word that no comma or dot leads to. */
+    bool quoted = false;
+    for (const char *at = text; *at; at++) {
+        quoted ^= *at == '`';
+        if (!quoted && is_space(*at) && is_word_char(at[1]) &&
+            paths_parse(a, text_slice(a, text, (size_t)(at - text)), paths) && paths->count)
+            return true;
+    }
+    return false;
 }
 
 /* Counts the leaves before `target`; an array or a map is one leaf. True once it is reached. */
@@ -33,7 +44,7 @@ static bool count_leaves_before(const field *f, const field *target, int64_t *co
 bool statistics_cover_column(arena *a, const metadata *m, list path)
 {
     list paths;
-    if (listed_paths(a, m->properties, &paths)) {
+    if (statistics_listed_paths(a, m->properties, &paths)) {
         FOR_EACH (const list, listed, paths)
             if (path_starts_with(path, *listed))
                 return true;
@@ -87,7 +98,7 @@ bool statistics_check_columns(context *cx, const metadata *m)
 {
     list paths = {0};
     const char *text = property_get(m->properties, STATISTICS_COLUMNS);
-    if (text && !paths_parse(cx->arena, text, &paths))
+    if (text && !statistics_listed_paths(cx->arena, m->properties, &paths))
         return fail(cx, "DELTA_COLUMN_NOT_FOUND_IN_SCHEMA",
                     STATISTICS_COLUMNS " is not a list of columns: '%s'", text) ||
                hint(cx, "Separate them with commas, and put unusual names in backticks.");
@@ -99,7 +110,7 @@ bool statistics_check_columns(context *cx, const metadata *m)
 list statistics_follow_column(arena *a, list properties, list path, const char *new_name)
 {
     list paths, kept = {0};
-    if (!listed_paths(a, properties, &paths))
+    if (!statistics_listed_paths(a, properties, &paths))
         return properties;
     FOR_EACH (list, listed, paths) {
         bool affected = starts_with_exactly(*listed, path);

@@ -7,6 +7,8 @@
 bool statistics_cover_type(const data_type *type);
 bool statistics_cover_column(arena *a, const metadata *m, list path);
 
+/* False if delta.dataSkippingStatsColumns is absent, or is not a list. */
+bool statistics_listed_paths(arena *a, list properties, list *paths);
 /* Checks the paths in delta.dataSkippingStatsColumns. */
 MUST_CHECK bool statistics_check_columns(context *cx, const metadata *m);
 /* Keeps that property true when `path` is renamed, or dropped if `new_name` is NULL. */
