@@ -47,13 +47,17 @@ static bool fix_partitions(insertion *in, const metadata *m)
     return true;
 }
 
-static bool check_distinct(const insertion *in, span where)
+static bool check_distinct(const insertion *in, span where, const char *code)
 {
     plan *p = in->plan;
     map seen = {p->arena, true};
-    FOR_EACH (const char, name, in->targets)
-        TRY(!map_put(&seen, name, name) || fail_at(p->cx, where, "COLUMN_ALREADY_EXISTS",
-                                                   "%s is given twice", name_text(p->arena, name)));
+    FOR_EACH (const char, name, in->targets) {
+        TRY(!map_put(&seen, name, name) ||
+            fail_at(p->cx, where, code, "%s is given twice", name_text(p->arena, name)));
+        TRY(!map_get(&in->fixed, name) ||
+            fail_at(p->cx, where, "STATIC_PARTITION_COLUMN_IN_INSERT_COLUMN_LIST",
+                    "%s has a value in PARTITION already", name_text(p->arena, name)));
+    }
     return true;
 }
 
@@ -61,20 +65,17 @@ static bool choose_targets(insertion *in)
 {
     plan *p = in->plan;
     const ast_statement *s = in->statement;
+    span listed = {0};
     FOR_EACH (const ast_name, name, s->paths) {
         const field *f;
+        listed = name_index ? span_over(listed, name->node.span) : name->node.span;
         TRY(find_column(in, name, &f));
-        TRY(!map_get(&in->fixed, f->name) ||
-            fail_at(p->cx, name->node.span, "STATIC_PARTITION_COLUMN_IN_INSERT_COLUMN_LIST",
-                    "%s has a value in PARTITION already", name_text(p->arena, f->name)));
         list_push(p->arena, &in->targets, f->name);
     }
     FOR_EACH (const field, f, in->schema->fields)
         if (!s->paths.count && !map_get(&in->fixed, f->name))
             list_push(p->arena, &in->targets, f->name);
-    return !s->paths.count ||
-           check_distinct(in, span_over(((const ast_name *)s->paths.items[0])->node.span,
-                                        ((const ast_name *)list_last(s->paths))->node.span));
+    return check_distinct(in, listed, "COLUMN_ALREADY_EXISTS");
 }
 
 static bool refuse_count(const insertion *in, const data_type *given, span where)
@@ -181,8 +182,7 @@ static const relation *resolve_selected(insertion *in, const ast_query *q)
     return has_default ? resolve_query(&in->resolver, NULL, filled) : NULL;
 }
 
-/* Spark matches the fields of structs by name only if the rows suit the table with no cast at all.
- */
+/* Spark matches the fields of structs by name only if the rows need no cast at all. */
 static bool suits_as_it_is(const insertion *in, const data_type *given)
 {
     FOR_EACH (const field, f, given->fields) {
@@ -297,12 +297,12 @@ static const relation *inserted_rows(insertion *in, const snapshot *base)
         return relation_unknown(p->arena, "columns that are not known", list_of(p->arena, rows),
                                 rows->span);
     in->targets = s->by_name ? type_field_names(p->arena, rows->type) : in->targets;
-    TRY(!s->by_name || check_distinct(in, s->query->node.span));
     in->matches_names = suits_as_it_is(in, rows->type);
     if (merges && (!s->paths.count || rows->type->fields.count == s->paths.count))
         merge_schema(in, base, rows->type);
     TRY(rows->type->fields.count == in->targets.count ||
         refuse_count(in, rows->type, s->query->node.span));
+    TRY(s->paths.count || check_distinct(in, s->query->node.span, "DELTA_DUPLICATE_COLUMNS_FOUND"));
     field_lookup found;
     FOR_EACH (const char, name, in->targets)
         TRY(!s->by_name ||

@@ -5,6 +5,7 @@
 #include "exec/core/types.h"
 #include "exec/expr/function.h"
 #include "exec/rows/change.h"
+#include "exec/rows/obstacles.h"
 #include "exec/rows/results.h"
 #include "exec/schema/fitting.h"
 #include "exec/statements.h"
@@ -103,6 +104,9 @@ static bool assign(plan *p, targeting *t, const scope *values, const ast_clause 
                                                                                 : FIT_FOR_UPDATE);
     if (!given || !assigned)
         return given;
+    /* A constant that does not suit is a mistake, whether or not a row matches. */
+    TRY(!plan_touches_rows(p) || !term_is_constant(given) ||
+        term_evaluate(&(term_row){p->cx, .now_micros = p->now_micros}, given, &(value){0}));
     FOR_EACH (const list, earlier, *assigned)
         if (paths_overlap(*earlier, path))
             return fail_at(p->cx, where, "DELTA_CONFLICT_SET_COLUMN", "%s is set twice",

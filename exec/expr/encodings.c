@@ -81,7 +81,8 @@ static bool unbase64(invocation *c)
     buffer out = {.arena = c->cx->arena};
     unsigned held = 0, bits = 0;
     for (size_t i = 0; i < text.length && text.data[i] != '='; i++) {
-        const char *digits = BASE64_DIGITS, *digit = memchr(digits, text.data[i], 64);
+        const char *digits = BASE64_DIGITS,
+                   *digit = text.data[i] ? strchr(digits, text.data[i]) : NULL;
         if (!digit)
             continue;
         held = held << 6 | (unsigned)(digit - digits);

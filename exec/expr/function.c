@@ -1,5 +1,6 @@
 #include "exec/expr/function.h"
 
+#include "base/calendar.h"
 #include "base/text.h"
 #include "exec/expr/coercion.h"
 
@@ -93,7 +94,7 @@ bool constant_input(context *cx, const term *call, size_t index, value *out)
     return (term_is_constant(input) ||
             fail_at(cx, input->span, "DATATYPE_MISMATCH.NON_FOLDABLE_INPUT",
                     "%s needs a constant here", call->function->name)) &&
-           term_evaluate(&(term_row){cx}, input, out);
+           term_evaluate(&(term_row){cx, .now_micros = clock_millis() * 1000}, input, out);
 }
 
 bool rewrite_call(context *cx, term *call, const char *name, list inputs)

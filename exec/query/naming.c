@@ -67,7 +67,7 @@ static const char *described_call(const naming *n, const ast_expr *e)
             arguments = CONCAT(a, arguments, ", ", implied_arguments[i].text);
     if (text_equal(name, "if"))
         return CONCAT(a, "(IF(", arguments, "))");
-    if (e->arguments.count == 1 && name_among(name, "ceil exp floor log10 log2 sqrt"))
+    if (e->arguments.count == 1 && name_among(name, "ceil exp floor log10 log2 power sqrt"))
         name = text_upper(a, name);
     const char *call = CONCAT(a, name, e->distinct ? "(DISTINCT " : "(", arguments, ")");
     return e->right ? CONCAT(a, call, " FILTER (WHERE ", described(n, e->right), ")") : call;

@@ -119,7 +119,7 @@ static bool rewrite_file(writing *w, const scanned_file *file)
 static bool change_file(writing *w, const scanned_file *file)
 {
     const row_change *change = w->change;
-    bool is_affected = file->matches_wholly;
+    bool is_affected = file->matches_wholly || !change->target;
     if (change->only_where_written) {
         TRY(partition_read(&w->cx, w->scan->form, scanned_action(w->cx.arena, file), w->row));
         if (!sink_has_partition(w->inserted, w->row))

@@ -141,6 +141,8 @@ const term *resolve_selection(const resolver *r, const scope *s, const ast_expr 
 {
     const term *t = resolve_condition(r, s, e, NOT_BOOLEAN),
                *random = t ? term_find(t, term_is_random) : NULL;
+    TRY(t || (failed_with(r->cx, "INVALID_WHERE_CONDITION") &&
+              recode(r->cx, "UNSUPPORTED_EXPR_FOR_OPERATOR")));
     TRY(!random || fail_at(r->cx, random->span, "INVALID_NON_DETERMINISTIC_EXPRESSIONS",
                            "the rows to change cannot depend on %s", random->function->name));
     return t;
