@@ -44,10 +44,10 @@ static void print_json(const deltaddl_audit_report *report, bool erased)
         print_json_column(report->columns[i]);
     fputs("{\"summary\":{\"table\":", stdout);
     write_json_string(stdout, report->table);
-    printf(",\"version\":%lld,\"erased\":%s,\"values_remain\":%s,\"bytes_to_free\":%llu,\"ends_"
-           "history\":%s",
-           (long long)report->version, boolean(erased), boolean(report->values_remain),
-           (unsigned long long)report->bytes_to_free, boolean(report->ends_history));
+    printf(",\"version\":%lld,\"erased\":%s,\"values_remain\":%s", (long long)report->version,
+           boolean(erased), boolean(report->values_remain));
+    printf(",\"bytes_to_free\":%llu,\"ends_history\":%s", (unsigned long long)report->bytes_to_free,
+           boolean(report->ends_history));
     print_json_texts("steps", report->steps);
     print_json_texts("spared", report->spared);
     print_json_texts("unreadable", report->unreadable);
@@ -103,9 +103,11 @@ static void print_audit(const deltaddl_audit_report *report)
                   "deletes them:",
                   report->spared);
     print_section("Not covered:", report->unseen);
-    if (report->values_remain)
+    if (report->bytes_to_free)
         printf("\nValues remain. Erasing would free about %llu bytes.\n",
                (unsigned long long)report->bytes_to_free);
+    else if (report->values_remain)
+        puts("\nValues remain.");
     else
         puts("\nNo value of a dropped column remains in the table's folder.");
 }
@@ -113,24 +115,26 @@ static void print_audit(const deltaddl_audit_report *report)
 static void print_plan(const deltaddl_audit_report *report)
 {
     print_section("Plan:", report->steps);
+    putchar('\n');
     if (report->ends_history)
-        printf(
-            "\nLost for good: time travel, RESTORE and the change feed, up to version %lld.\n"
-            "Stop all other writers first. Streams that have not read that far must start again.\n",
-            (long long)report->version);
+        printf("Lost for good: time travel, RESTORE and the change feed, up to version %lld.\n"
+               "Streams that have not read that far must start again, and shallow clones break.\n",
+               (long long)report->version);
+    puts("All other writers must be stopped.");
 }
 
-/* A folder may be given as it is, without delta.`...` around it. */
+/* A folder or a URL may be given as it is, without delta.`...` around it. */
 static char *table_name(const char *operand)
 {
-    char *folder = strchr(operand, '/') && !strstr(operand, ".`") ? realpath(operand, NULL) : NULL;
+    bool is_path = strchr(operand, '/') && !strstr(operand, ".`");
+    char *folder = is_path ? realpath(operand, NULL) : NULL;
     const char *text = folder ? folder : operand;
     char *name = resized(NULL, 2 * strlen(text) + sizeof "delta.``", 1),
-         *end = stpcpy(name, folder ? "delta.`" : "");
+         *end = stpcpy(name, is_path ? "delta.`" : "");
     for (; *text; text++)
-        for (int times = folder && *text == '`' ? 2 : 1; times > 0; times--)
+        for (int times = is_path && *text == '`' ? 2 : 1; times > 0; times--)
             *end++ = *text;
-    stpcpy(end, folder ? "`" : "");
+    stpcpy(end, is_path ? "`" : "");
     free(folder);
     return name;
 }

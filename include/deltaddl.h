@@ -184,8 +184,8 @@ const char *deltaddl_rule_summary(const char *code);
 
 typedef struct {
     /*
-     * "live file", "old file", "change file", "untracked file" or "folder name"; or, for a file of
-     * the log, "statistics", "partition values" or "predicate".
+     * "live file", "old file", "change file", "untracked file", "outside file" or "folder name";
+     * or, for a file of the log, "statistics", "partition values" or "predicate".
      */
     const char *kind;
     const char *file;

@@ -53,6 +53,12 @@ char *location_parent(arena *a, const char *location)
     return text_slice(a, location, slash && slash > location ? (size_t)(slash - location) : 1);
 }
 
+const char *location_name(const char *location)
+{
+    const char *slash = strrchr(location, '/');
+    return slash ? slash + 1 : location;
+}
+
 const char *location_below(const char *location, const char *folder)
 {
     const char *rest = text_after(location, folder);

@@ -8,6 +8,8 @@ bool location_is_absolute(const char *text);
 char *location_resolve(arena *a, const char *base, const char *text);
 char *location_child(arena *a, const char *folder, const char *name);
 char *location_parent(arena *a, const char *location);
+/* What follows the last slash. */
+const char *location_name(const char *location);
 /* The rest of `location` if it lies below `folder`; otherwise NULL. */
 const char *location_below(const char *location, const char *folder);
 /* As Spark shows it, with file: before a local path. */

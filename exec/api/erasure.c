@@ -20,14 +20,12 @@ static deltaddl_texts texts_of(list texts)
 
 static const deltaddl_dropped_column *describe_column(arena *a, const dropped_column *column)
 {
-    static const char *const kinds[] = {[PLACE_LIVE_FILE] = "live file",
-                                        [PLACE_OLD_FILE] = "old file",
-                                        [PLACE_CHANGE_FILE] = "change file",
-                                        [PLACE_UNTRACKED_FILE] = "untracked file",
-                                        [PLACE_FOLDER_NAME] = "folder name",
-                                        [PLACE_STATISTICS] = "statistics",
-                                        [PLACE_PARTITION_VALUES] = "partition values",
-                                        [PLACE_PREDICATE] = "predicate"};
+    static const char *const kinds[] = {
+        [PLACE_LIVE_FILE] = "live file",       [PLACE_OLD_FILE] = "old file",
+        [PLACE_CHANGE_FILE] = "change file",   [PLACE_UNTRACKED_FILE] = "untracked file",
+        [PLACE_OUTSIDE_FILE] = "outside file", [PLACE_FOLDER_NAME] = "folder name",
+        [PLACE_STATISTICS] = "statistics",     [PLACE_PARTITION_VALUES] = "partition values",
+        [PLACE_PREDICATE] = "predicate"};
     list places = {0};
     FOR_EACH (const place, at, column->places)
         list_push(a, &places, MAKE(a, deltaddl_place, kinds[at->kind], at->file->location));
@@ -64,27 +62,25 @@ static list describe_steps(arena *a, const audit *found, const erasure *e)
         list_push(a, &steps,
                   CONCAT(a, "Delete the log before the new version: ",
                          counted(a, e->log_files.count, "file"), "."));
-    if (!steps.count && !e->spared.count && found->holding.count)
-        list_push(a, &steps, "Delete the empty folders.");
+    if (!e->ends_history && e->folders.count)
+        list_push(a, &steps, "Delete the folders that are named after dropped values, if empty.");
     return steps;
 }
 
-static const deltaddl_audit_report *describe(plan *p, const object *table, bool includes_untracked)
+static const deltaddl_audit_report *describe(const audit *found, const object *table,
+                                             bool includes_untracked)
 {
-    arena *a = p->arena;
-    const audit *found = audit_table(p, table->snapshot);
+    arena *a = found->plan->arena;
     erasure e;
-    TRY(found && erasure_of(found, includes_untracked, &e));
-    list columns = {0}, unreadable = {0}, spared = {0};
+    TRY(erasure_of(found, includes_untracked, &e));
+    list columns = {0}, spared = {0};
     FOR_EACH (const dropped_column, column, found->lineage.dropped)
         list_push(a, &columns, describe_column(a, column));
-    FOR_EACH (const diagnostic, problem, found->unreadable)
-        list_push(a, &unreadable, problem->message);
     FOR_EACH (const table_file, f, e.spared)
         list_push(a, &spared, f->location);
     return MAKE(a, deltaddl_audit_report, entry_label(a, table->entry), table->snapshot->location,
                 table->snapshot->version, found->holding.count > 0, columns.count,
-                (const deltaddl_dropped_column *const *)columns.items, texts_of(unreadable),
+                (const deltaddl_dropped_column *const *)columns.items, texts_of(found->unreadable),
                 texts_of(found->unseen), texts_of(describe_steps(a, found, &e)), e.ends_history,
                 (uint64_t)erasure_bytes(&e), texts_of(spared));
 }
@@ -98,15 +94,16 @@ static bool run_request(deltaddl *db, context *cx, const audit_request *request)
     object *table = (object *)api_open_table(db, cx, request->table);
     TRY(table);
     p->now_micros = clock_millis() * 1000;
-    if (request->erases) {
-        TRY(db->session->mode == MODE_RUN || fail(cx, "INVALID_OPTIONS", "a dry run cannot erase"));
-        if (!require_writable(p, table) ||
-            !erase_table(p, table, request->options->include_untracked)) {
-            plan_discard(p);
-            return false;
-        }
-    }
-    return (*request->report = describe(p, table, request->options->include_untracked)) != NULL;
+    bool includes_untracked = request->options->include_untracked;
+    if (request->erases)
+        TRY((db->session->mode == MODE_RUN ||
+             fail(cx, "INVALID_OPTIONS", "a dry run cannot erase")) &&
+            require_writable(p, table));
+    const audit *found = request->erases ? erase_table(p, table, includes_untracked)
+                                         : audit_table(p, table->snapshot, NULL);
+    if (!found)
+        plan_discard(p);
+    return found && (*request->report = describe(found, table, includes_untracked));
 }
 
 static deltaddl_status audit_or_erase(deltaddl *db, context *cx, void *request)

@@ -7,39 +7,55 @@
 
 bool audit_is_tracked(const audit *a, const table_file *f)
 {
-    return f->is_live || f->removed_millis >= 0 || map_get(&a->first_version, f->location);
+    return f->is_live || map_get(&a->first_version, f->location);
 }
 
+int64_t audit_note_mention(audit *a, const char *location, int64_t version)
+{
+    arena *lasting = a->plan->arena;
+    const int64_t *since = map_get(&a->first_version, location);
+    if (!since)
+        map_put(&a->first_version, text_copy(lasting, location), since = CLONE(lasting, &version));
+    return *since;
+}
+
+/* Ending the history would not remove an old file that lies outside. */
 static void note_holder(audit *a, const table_file *file)
 {
     map_put(&a->holding, file->location, file);
-    a->history_holds_values |= file_is_history(file) || audit_is_tracked(a, file);
+    a->history_holds_values |=
+        !file->info.is_folder &&
+        (file->is_live || file_is_history(file) || (file->folder && audit_is_tracked(a, file)));
 }
 
-void audit_note(audit *a, dropped_column *column, place_kind kind, const table_file *file,
-                int64_t size)
+void audit_note(audit *a, dropped_column *column, place at)
 {
-    if (!column)
-        return;
     for (size_t i = column->places.count; i > 0; i--) {
         const place *noted = column->places.items[i - 1];
-        if (noted->file != file)
+        if (noted->file != at.file)
             break;
-        if (noted->kind == kind)
+        if (noted->kind == at.kind)
             return;
     }
-    list_push(a->plan->arena, &column->places, MAKE(a->plan->arena, place, kind, file, size));
-    note_holder(a, file);
+    list_push(a->plan->arena, &column->places, CLONE(a->plan->arena, &at));
+    note_holder(a, at.file);
+}
+
+/* The size goes to the outermost column alone. */
+void audit_note_parts(arena *scratch, audit *a, list parts, int64_t version, place at)
+{
+    FOR_EACH (const stored_part, part, parts) {
+        list columns = lineage_find(scratch, &a->lineage, part, version);
+        FOR_EACH (dropped_column, column, columns)
+            audit_note(a, column, (place){at.kind, at.file, column_index ? 0 : at.size});
+    }
 }
 
 bool audit_note_unreadable(audit *a, const table_file *file)
 {
     context *cx = a->plan->cx;
-    arena *lasting = cx->arena;
     TRY(!failed_with(cx, "OPERATION_CANCELED") && !failed_with(cx, "MISSING_LIBRARY"));
-    list_push(lasting, &a->unreadable,
-              MAKE(lasting, diagnostic, .message = text_copy(lasting, cx->error->message),
-                   .subject = file->location));
+    list_push(cx->arena, &a->unreadable, text_copy(cx->arena, cx->error->message));
     note_holder(a, file);
     return true;
 }
@@ -55,6 +71,8 @@ static place_kind kind_of(const audit *a, const table_file *f)
 {
     if (f->is_live)
         return PLACE_LIVE_FILE;
+    if (!f->folder)
+        return PLACE_OUTSIDE_FILE;
     if (!audit_is_tracked(a, f))
         return PLACE_UNTRACKED_FILE;
     return file_is_change_data(a->snapshot, f) ? PLACE_CHANGE_FILE : PLACE_OLD_FILE;
@@ -69,20 +87,17 @@ static bool inspect_parquet(context *cx, audit *a, const table_file *f)
     table_form form = *a->form;
     form.reads_by_id &= f->is_live;
     list parts = parts_of_file(cx->arena, &form, file->root);
+    int64_t version = since ? *since : 0;
     FOR_EACH (const stored_part, part, parts)
-        audit_note(a,
-                   lineage_find(cx->arena, &a->lineage, part,
-                                f->is_live ? INT64_MAX
-                                : since    ? *since
-                                           : 0),
-                   kind_of(a, f), f, node_stored_size(file, part->node));
+        audit_note_parts(cx->arena, a, list_of(cx->arena, part), f->is_live ? INT64_MAX : version,
+                         (place){kind_of(a, f), f, node_stored_size(file, part->node)});
     return true;
 }
 
 static bool is_bookkeeping(const table_file *f)
 {
-    return !f->info.size || text_after(f->name, "deletion_vector_") ||
-           (*f->name == '.' && text_ends_with(f->name, ".crc"));
+    return (f->info.exists && !f->info.size) || file_is_hadoop_checksum(f) ||
+           (text_after(f->name, "deletion_vector_") && text_ends_with(f->name, ".bin"));
 }
 
 static bool inspect_data_files(audit *a, list files)
@@ -98,7 +113,8 @@ static bool inspect_data_files(audit *a, list files)
         if (f->is_in_log || is_bookkeeping(f))
             continue;
         const char *start = audit_peek(&cx, a, f);
-        if (start && !text_after(start, "PAR") && !text_ends_with(f->name, ".parquet"))
+        if (start && !audit_is_tracked(a, f) && !text_after(start, "PAR") &&
+            !text_ends_with(f->name, ".parquet"))
             list_push(p->arena, &a->unseen,
                       CONCAT(p->arena, f->location, " is not Parquet, and was not read."));
         else
@@ -107,22 +123,48 @@ static bool inspect_data_files(audit *a, list files)
     return true;
 }
 
-static void inspect_folder_names(audit *a)
+/* A folder that the table still uses is not taken for a sign of an unknown column. */
+static void inspect_folder_name(audit *a, const table_file *folder)
 {
     arena *scratch = a->plan->arena;
-    FOR_EACH (const table_file, folder, a->found.folders) {
-        if (folder->is_live || folder->is_in_log || !strchr(folder->name, '='))
-            continue;
-        const char *column =
-            location_from_uri(scratch, "/",
-                              text_slice(scratch, folder->name, strcspn(folder->name, "="))) +
-            1;
-        list parts = parts_of_statistics(
-            scratch, a->form->schema, json_with(scratch, NULL, column, json_string(scratch, "")));
-        FOR_EACH (const stored_part, part, parts)
-            audit_note(a, lineage_find(scratch, &a->lineage, part, INT64_MAX), PLACE_FOLDER_NAME,
-                       folder, 0);
+    const char *encoded = text_slice(scratch, folder->name, strcspn(folder->name, "="));
+    const char *column = location_from_uri(scratch, "/", CONCAT(scratch, "./", encoded)) + 1;
+    list parts = parts_of_statistics(scratch, a->form->schema,
+                                     json_with(scratch, NULL, column, json_string(scratch, "")));
+    FOR_EACH (stored_part, part, parts)
+        part->may_be_no_column = folder->is_live;
+    audit_note_parts(scratch, a, parts, INT64_MAX, (place){PLACE_FOLDER_NAME, folder});
+}
+
+/* Such a folder can go only after everything in it. */
+static void inspect_folder_names(audit *a)
+{
+    FOR_EACH (const table_file, folder, a->found.folders)
+        if (!folder->is_in_log && strchr(folder->name + 1, '='))
+            inspect_folder_name(a, folder);
+    FOR_EACH (const table_file, f, a->found.files)
+        for (const table_file *above = f->folder; above; above = above->folder)
+            if (!above->is_live && map_get(&a->holding, above->location))
+                note_holder(a, f);
+}
+
+/* Without the commits that are already gone, what is left may no longer be recognised. */
+static void inspect_stopped_erase(audit *a, list log_files)
+{
+    arena *lasting = a->plan->arena;
+    bool was_stopped = false;
+    FOR_EACH (const table_file, f, log_files) {
+        int64_t version = log_version_of(f->name);
+        if (version != NO_VERSION && version < a->erased_version) {
+            note_holder(a, f);
+            was_stopped = true;
+        }
     }
+    if (was_stopped)
+        list_push(lasting, &a->unreadable,
+                  text_format(lasting,
+                              "the log before version %lld, which an erase did not finish deleting",
+                              (long long)a->erased_version));
 }
 
 /* Within a version: the commit, and then its checkpoints. Files without a version come last. */
@@ -137,26 +179,76 @@ static int log_order(const void *left, const void *right)
                                        : strcmp(l->location, r->location);
 }
 
-/* Live files that lie outside the folder, or behind a link. */
-static list files_elsewhere(audit *a)
+static bool is_beyond_inventory(const audit *a, const char *location)
 {
-    arena *lasting = a->plan->arena;
-    list files = {0};
-    FOR_EACH (const char, location, a->found.elsewhere)
-        list_push(
-            lasting, &files,
-            MAKE(lasting, table_file, location, ".parquet", {true, .size = 1}, .is_live = true));
-    if (files.count)
-        list_push(
-            lasting, &a->unseen,
-            text_format(
-                lasting,
-                "%u live files are missing or lie outside the folder. Nothing there is deleted.",
-                files.count));
-    return files;
+    FOR_EACH (const char, skipped, a->found.skipped)
+        if (text_equal(location, skipped) || location_below(location, skipped))
+            return true;
+    return !location_below(location, a->snapshot->location);
 }
 
-audit *audit_table(plan *p, const snapshot *s)
+/* An old file that cannot be reached from here counts as a backup would. */
+static void add_outside(audit *a, map *added, const char *location, bool is_live)
+{
+    arena *lasting = a->plan->arena;
+    context quiet = {lasting, &(diagnostic){0}};
+    if (map_put(added, location, location))
+        return;
+    table_file *f =
+        MAKE(lasting, table_file, location, location_name(location), .is_live = is_live);
+    if ((store_stat(&quiet, a->snapshot->storage, location, &f->info) && f->info.exists) || is_live)
+        list_push(lasting, &a->outside, f);
+}
+
+/* The files that the log names outside the folder, behind a link, or in another table. */
+static void find_outside(audit *a, const audit *earlier)
+{
+    arena *lasting = a->plan->arena;
+    map added = {lasting}, identities = {lasting};
+    FOR_EACH (const char, location, a->found.elsewhere)
+        add_outside(a, &added, location, true);
+    MAP_EACH (entry, a->first_version)
+        if (is_beyond_inventory(a, entry->key))
+            add_outside(a, &added, entry->key, false);
+    FOR_EACH (const table_file, f, earlier ? earlier->outside : (list){0})
+        add_outside(a, &added, f->location, false);
+
+    /* Such a way may lead back into the folder. */
+    FOR_EACH (const table_file, f, a->outside)
+        if (f->info.identity)
+            map_put(&identities, text_from_integer(lasting, f->info.identity),
+                    map_get(&a->first_version, f->location));
+    FOR_EACH (const table_file, f, identities.count ? a->found.files : (list){0}) {
+        const int64_t *since = map_get(&identities, text_from_integer(lasting, f->info.identity));
+        if (since)
+            audit_note_mention(a, f->location, *since);
+    }
+}
+
+static void note_unseen(audit *a)
+{
+    arena *lasting = a->plan->arena;
+    if (a->outside.count)
+        list_push(
+            lasting, &a->unseen,
+            "The log names files outside the folder, or behind a link. They are never deleted.");
+    FOR_EACH (const char, location, a->found.skipped)
+        list_push(lasting, &a->unseen,
+                  CONCAT(lasting, location, " is a link or another table, and was not entered."));
+    list_push(lasting, &a->unseen,
+              "Clones, backups, snapshots of the disk and old versions in a bucket cannot be seen "
+              "from here.");
+}
+
+static void inherit_lineage(audit *a, const audit *earlier)
+{
+    a->lineage = earlier->lineage;
+    a->erased_version = earlier->erased_version;
+    FOR_EACH (dropped_column, column, a->lineage.dropped)
+        column->places = (list){0};
+}
+
+audit *audit_table(plan *p, const snapshot *s, const audit *earlier)
 {
     arena *lasting = p->arena;
     audit *a = MAKE(lasting, audit, p, s, form_of(p->cx, &s->metadata),
@@ -170,15 +262,14 @@ audit *audit_table(plan *p, const snapshot *s)
     TRY(log_files.count ||
         fail(p->cx, NOT_EXECUTABLE, "the log of %s lies behind a link, which is not followed",
              s->location));
-    TRY(audit_read_history(a, log_files) && audit_log_files(a, log_files) &&
-        inspect_data_files(a, a->found.files) && inspect_data_files(a, files_elsewhere(a)));
+    if (earlier)
+        inherit_lineage(a, earlier);
+    TRY((earlier || audit_read_history(a, log_files)) && audit_log_files(a, log_files));
+    find_outside(a, earlier);
+    TRY(inspect_data_files(a, a->found.files) && inspect_data_files(a, a->outside));
     inspect_folder_names(a);
     TRY(audit_predicates(a, log_files));
-    FOR_EACH (const char, location, a->found.skipped)
-        list_push(lasting, &a->unseen,
-                  CONCAT(lasting, location, " is a link or another table, and was not entered."));
-    list_push(lasting, &a->unseen,
-              "Clones, backups, snapshots of the disk and old versions in a bucket cannot be seen "
-              "from here.");
+    inspect_stopped_erase(a, log_files);
+    note_unseen(a);
     return a;
 }

@@ -4,11 +4,15 @@
 #include "exec/erasure/inventory.h"
 #include "exec/erasure/lineage.h"
 
+/* The operation of the commit that a new history starts with. */
+#define ERASE_OPERATION "ERASE"
+
 typedef enum {
     PLACE_LIVE_FILE,
     PLACE_OLD_FILE,
     PLACE_CHANGE_FILE,
     PLACE_UNTRACKED_FILE,
+    PLACE_OUTSIDE_FILE,
     PLACE_FOLDER_NAME,
     PLACE_STATISTICS,
     PLACE_PARTITION_VALUES,
@@ -29,20 +33,27 @@ typedef struct {
     lineage lineage;           /* its dropped columns have their places */
     map first_version;         /* by location: the files that the log names, and since when */
     map holding;               /* by location: the files that hold values, or may */
-    list unreadable;           /* of diagnostic: the subject is a file that may hold values */
+    list outside;              /* of table_file: what the log names, but the folder lacks */
+    list unreadable;           /* sentences on the files that may hold values */
     list unseen;               /* sentences on what else may hold them */
+    int64_t erased_version;    /* of the newest commit by an erase; else zero */
     bool history_holds_values; /* in more than untracked files and folders */
 } audit;
 
-MUST_CHECK audit *audit_table(plan *p, const snapshot *s);
+/* `earlier` may be NULL. Else it gives what a log that has since been deleted knew, and is spent.
+ */
+MUST_CHECK audit *audit_table(plan *p, const snapshot *s, const audit *earlier);
 bool audit_is_tracked(const audit *a, const table_file *f);
 
 /* For its two halves. */
 MUST_CHECK bool audit_read_history(audit *a, list log_files);
 MUST_CHECK bool audit_log_files(audit *a, list log_files);
 MUST_CHECK bool audit_predicates(audit *a, list log_files);
-void audit_note(audit *a, dropped_column *column, place_kind kind, const table_file *file,
-                int64_t size);
+void audit_note(audit *a, dropped_column *column, place at);
+/* Notes the place for each dropped column among the parts of a file from `version`. */
+void audit_note_parts(arena *scratch, audit *a, list parts, int64_t version, place at);
+/* Notes that the log names a file in `version`, and gives the first that does. */
+int64_t audit_note_mention(audit *a, const char *location, int64_t version);
 /* After a failure to read the file. Fails itself if the file was not at fault. */
 MUST_CHECK bool audit_note_unreadable(audit *a, const table_file *file);
 /* The first bytes of a file, as text. */

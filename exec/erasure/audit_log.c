@@ -1,5 +1,5 @@
-/* The half of an audit that reads _delta_log: every file there, whether the table needs it or not.
- */
+/* The half of an audit that reads every file in _delta_log, needed by the table or not. */
+#include "base/path.h"
 #include "base/text.h"
 #include "catalog/delta/checksum.h"
 #include "catalog/delta/files.h"
@@ -10,15 +10,9 @@ typedef struct {
     audit *audit;
     const table_file *file;
     int64_t version; /* zero for a file that has none, which may then be of any age */
-    bool is_restore;
-    const json *metadata;
+    const json *info, *metadata;
     arena *arena; /* lasts for the file */
 } log_visit;
-
-static bool is_commit(const table_file *f)
-{
-    return log_version_of(f->name) != NO_VERSION && text_equal(strchr(f->name, '.'), ".json");
-}
 
 static bool is_checkpoint(const table_file *f)
 {
@@ -50,11 +44,27 @@ static bool note_metadata(context *cx, action_kind kind, const json *action, voi
 {
     (void)cx;
     log_visit *v = state;
-    if (kind == ACTION_METADATA)
-        v->metadata = json_copy(v->arena, action);
-    else
-        v->is_restore = text_equal(json_get_text(action, "operation"), "RESTORE");
+    *(kind == ACTION_METADATA ? &v->metadata : &v->info) = json_copy(v->arena, action);
     return true;
+}
+
+static bool has_operation(const log_visit *v, const char *operation)
+{
+    return text_equal(json_get_text(v->info, "operation"), operation);
+}
+
+static void note_first_drops(const log_visit *v)
+{
+    const char *columns = json_get_text(json_get(v->info, "operationParameters"), "columns");
+    JSON_EACH (column, json_parse_text(v->arena, columns)) {
+        const char *name = json_text(column);
+        list paths;
+        if (name)
+            lineage_add_dropped(&v->audit->lineage, v->version,
+                                paths_parse(v->arena, name, &paths) && paths.count == 1
+                                    ? *(const list *)paths.items[0]
+                                    : text_split(v->arena, name, '.'));
+    }
 }
 
 /* A file that cannot be read is reported when it is searched. */
@@ -65,15 +75,19 @@ bool audit_read_history(audit *a, list log_files)
     FOR_EACH (const table_file, f, log_files) {
         log_visit v = visit_of(a, f, cx.arena);
         metadata m;
-        if (!(is_commit(f) || is_checkpoint(f)) || v.version > a->snapshot->version ||
+        if (!(file_is_commit(f) || is_checkpoint(f)) || v.version > a->snapshot->version ||
             !read_actions(&cx, &v,
                           (action_reader){ACTION_METADATA | ACTION_COMMIT_INFO, note_metadata, &v},
-                          &(bool){0}) ||
-            !v.metadata || text_equal(schema, json_get_text(v.metadata, "schemaString")) ||
+                          &(bool){0}))
+            continue;
+        a->erased_version = has_operation(&v, ERASE_OPERATION) ? v.version : a->erased_version;
+        if (!v.metadata || text_equal(schema, json_get_text(v.metadata, "schemaString")) ||
             !metadata_from_json(&cx, v.metadata, &m))
             continue;
+        lineage_add(&a->lineage, v.version, &m, has_operation(&v, "RESTORE"));
+        if (!schema && has_operation(&v, "DROP COLUMNS"))
+            note_first_drops(&v);
         schema = text_copy(a->plan->arena, json_get_text(v.metadata, "schemaString"));
-        lineage_add(&a->lineage, v.version, &m, v.is_restore);
     }
     lineage_add(&a->lineage, a->snapshot->version, &a->snapshot->metadata, false);
     return plan_progress(a->plan, 0, 0);
@@ -85,18 +99,19 @@ static void search_values(arena *scratch, const log_visit *v, const json *values
                           int64_t version)
 {
     audit *a = v->audit;
-    list parts = parts_of_statistics(scratch, a->form->schema, values);
-    FOR_EACH (const stored_part, part, parts)
-        audit_note(a, lineage_find(scratch, &a->lineage, part, version), kind, v->file, 0);
+    audit_note_parts(scratch, a, parts_of_statistics(scratch, a->form->schema, values), version,
+                     (place){kind, v->file});
 }
 
-static int64_t note_mention(audit *a, const char *location, int64_t version)
+/* Bounds under a collation lie a level or two further down. */
+static void search_statistics(arena *scratch, const log_visit *v, const json *statistics,
+                              int64_t version)
 {
-    arena *lasting = a->plan->arena;
-    const int64_t *since = map_get(&a->first_version, location);
-    if (!since)
-        map_put(&a->first_version, text_copy(lasting, location), since = CLONE(lasting, &version));
-    return *since;
+    JSON_EACH (member, json_is_object(statistics) ? statistics : NULL)
+        if (name_among(json_key(member), "minValues maxValues"))
+            search_values(scratch, v, member, PLACE_STATISTICS, version);
+        else if (!text_equal(json_key(member), "nullCount"))
+            search_statistics(scratch, v, member, version);
 }
 
 static bool search_action(context *cx, action_kind kind, const json *action, void *state)
@@ -110,17 +125,19 @@ static bool search_action(context *cx, action_kind kind, const json *action, voi
         const char *location = file_location(a, s, action),
                    *vector = file_vector_location(a, s, action);
         const table_file *f = map_get(&v->audit->found.by_location, location);
-        version = note_mention(v->audit, location, version - (kind == ACTION_REMOVE));
+        version = audit_note_mention(v->audit, location, version - (kind == ACTION_REMOVE));
         version = f && f->is_live ? INT64_MAX : version;
         if (vector)
-            note_mention(v->audit, vector, 0);
+            audit_note_mention(v->audit, vector, 0);
     }
-    const json *both[] = {json_parse_text(a, json_get_text(action, "stats")),
-                          json_get(action, "stats_parsed")};
-    for (size_t i = 0; i < COUNT_OF(both); i++) {
-        search_values(a, v, json_get(both[i], "minValues"), PLACE_STATISTICS, version);
-        search_values(a, v, json_get(both[i], "maxValues"), PLACE_STATISTICS, version);
-    }
+    const char *text = json_get_text(action, "stats");
+    const json *statistics = json_parse_text(a, text);
+    search_statistics(a, v, statistics, version);
+    search_statistics(a, v, json_get(action, "stats_parsed"), version);
+    /* Statistics that are not JSON may be about anything. */
+    if (text && !statistics && strstr(text, "Values"))
+        FOR_EACH (dropped_column, column, v->audit->lineage.dropped)
+            audit_note(v->audit, column, (place){PLACE_STATISTICS, v->file});
     search_values(a, v, json_get(action, "partitionValues"), PLACE_PARTITION_VALUES, version);
     return true;
 }
@@ -157,23 +174,33 @@ bool audit_log_files(audit *a, list log_files)
 
 /* Predicates */
 
-static bool has_word(const char *text, const char *word)
+/* Whether a name that ends here leads on to a field, as in s.a, `s`[0] or Spark's s#12.a. */
+static bool leads_inside(const char *after)
 {
-    for (const char *at = text; *word && (at = strcasestr(at, word)); at++)
-        if ((at == text || !is_word_char(at[-1])) && !is_word_char(at[strlen(word)]))
-            return true;
+    after += strspn(after, "`#0123456789");
+    return *after == '.' || *after == '[';
+}
+
+static bool mentions(const char *text, list names, bool only_as_whole)
+{
+    FOR_EACH (const char, name, names)
+        for (const char *at = text; *name && (at = strcasestr(at, name)); at++) {
+            const char *after = at + strlen(name);
+            if ((at == text || !is_word_char(at[-1])) && !is_word_char(*after) &&
+                !(only_as_whole && leads_inside(after)))
+                return true;
+        }
     return false;
 }
 
-/* Where the log no longer says what the column was called, any predicate of that time may be on it.
- */
+/* If the log no longer has the column's name, any predicate of that time may be on it. */
 static bool may_be_about(const lineage *l, const dropped_column *column, const char *predicate,
                          int64_t version)
 {
     TRY(column->version == NO_VERSION || version <= column->version);
-    FOR_EACH (const char, name, column->former_names)
-        if (has_word(predicate, name))
-            return true;
+    if (mentions(predicate, column->former_names, false) ||
+        mentions(predicate, column->outer_names, true))
+        return true;
     return column->version == NO_VERSION && version < l->first_version;
 }
 
@@ -190,7 +217,7 @@ static bool search_parameters(context *cx, action_kind kind, const json *info, v
         if (is_predicate && !name_among(text, "[] null") && *text)
             FOR_EACH (dropped_column, column, v->audit->lineage.dropped)
                 if (may_be_about(&v->audit->lineage, column, text, v->version))
-                    audit_note(v->audit, column, PLACE_PREDICATE, v->file, 0);
+                    audit_note(v->audit, column, (place){PLACE_PREDICATE, v->file});
     }
     return true;
 }

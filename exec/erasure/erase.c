@@ -6,23 +6,44 @@
 #include "catalog/delta/properties.h"
 #include "exec/erasure/purge.h"
 
+static bool is_live_file(const table_file *f)
+{
+    return f->is_live && !f->info.is_folder;
+}
+
 static void count_purged(const audit *a, erasure *e)
 {
     MAP_EACH (entry, a->holding)
-        e->purged_files += ((const table_file *)entry->value)->is_live;
+        e->purged_files += is_live_file(entry->value);
     FOR_EACH (const dropped_column, column, a->lineage.dropped)
         FOR_EACH (const place, at, column->places)
             e->purged_bytes += at->kind == PLACE_LIVE_FILE ? at->size : 0;
 }
 
-/* Commits go first and oldest first, so that a slow writer can tell that its version was used. */
+/*
+ * Commits go first and oldest first, so that a slow writer can tell that its version was used.
+ * Sidecars go before their checkpoints, whose versions show that an erase is unfinished.
+ */
+enum { COMMITS, SIDECARS, OTHER_VERSIONS, TURNS };
+
+static int turn_of(const table_file *f)
+{
+    if (file_is_commit(f))
+        return COMMITS;
+    return log_version_of(f->name) == NO_VERSION ? SIDECARS : OTHER_VERSIONS;
+}
+
 static void add_history(arena *a, const inventory *found, int64_t kept_version, list *files)
 {
-    for (int commits = 1; commits >= 0; commits--)
+    for (int turn = 0; turn < TURNS; turn++)
         FOR_EACH (const table_file, f, found->files)
-            if (file_is_history(f) && log_version_of(f->name) < kept_version &&
-                text_ends_with(f->name, ".json") == commits)
+            if (file_is_history(f) && log_version_of(f->name) < kept_version && turn_of(f) == turn)
                 list_push(a, files, f);
+}
+
+static bool lies_in_holder(const audit *a, const table_file *folder)
+{
+    return folder && (map_get(&a->holding, folder->location) || lies_in_holder(a, folder->folder));
 }
 
 static bool choose(const audit *a, bool includes_untracked, int64_t kept_version, erasure *e)
@@ -45,7 +66,8 @@ static bool choose(const audit *a, bool includes_untracked, int64_t kept_version
     if (e->ends_history)
         add_history(p->arena, &a->found, kept_version, &e->log_files);
     FOR_EACH (const table_file, folder, a->found.folders)
-        if (!folder->is_live && !folder->is_hidden && (e->ends_history || a->holding.count))
+        if (!folder->is_live &&
+            ((e->ends_history && !folder->is_hidden) || lies_in_holder(a, folder)))
             list_push(p->arena, &e->folders, folder);
     return true;
 }
@@ -74,11 +96,16 @@ static bool refuse_other_writer(context *cx)
            hint(cx, "Stop all other writers, and erase again.");
 }
 
-static bool apply_now(plan *p)
+static bool check_no_obstacle(plan *p)
 {
     if (p->obstacle.code)
         *p->cx->error = p->obstacle;
-    TRY(!p->obstacle.code &&
+    return !p->obstacle.code;
+}
+
+static bool apply_now(plan *p)
+{
+    TRY(check_no_obstacle(p) &&
         (plan_apply(p) || (failed_with(p->cx, STORE_TAKEN) && refuse_other_writer(p->cx))));
     p->steps = (list){0};
     return true;
@@ -112,7 +139,7 @@ static const snapshot *verified(plan *p, const snapshot *written)
 static bool start_new_history(plan *p, object *table, const table_form *form)
 {
     TRY(plan_purge(p, table, (list){0}, NULL) && apply_now(p));
-    commit *first = commit_new(p->arena, table->snapshot, "ERASE");
+    commit *first = commit_new(p->arena, table->snapshot, ERASE_OPERATION);
     first->forgets_file_list = true;
     plan_commit(p, table, first);
     return apply_now(p) && checkpoint_write(p->cx, table->snapshot, cleaned, (void *)form) &&
@@ -122,23 +149,25 @@ static bool start_new_history(plan *p, object *table, const table_form *form)
 static bool check_live_files_are_clean(const audit *a)
 {
     MAP_EACH (entry, a->holding)
-        TRY(!((const table_file *)entry->value)->is_live ||
+        TRY(!is_live_file(entry->value) ||
             fail(a->plan->cx, "DELTA_ERASE_INCOMPLETE",
                  "the live file %s could not be purged; no file was deleted", entry->key));
     return true;
 }
 
-bool erase_table(plan *p, object *table, bool includes_untracked)
+const audit *erase_table(plan *p, object *table, bool includes_untracked)
 {
-    const audit *a = audit_table(p, table->snapshot);
+    /* Where commits go through a catalog, a file that looks untracked may be live. */
+    plan_commit_obstacles(p, commit_new(p->arena, table->snapshot, ERASE_OPERATION));
+    const audit *a = check_no_obstacle(p) ? audit_table(p, table->snapshot, NULL) : NULL;
     TRY(a);
     erasure e = {a->history_holds_values};
     if (e.ends_history)
-        TRY(start_new_history(p, table, a->form) && (a = audit_table(p, table->snapshot)) &&
+        TRY(start_new_history(p, table, a->form) && (a = audit_table(p, table->snapshot, NULL)) &&
             check_live_files_are_clean(a));
     const snapshot *s = table->snapshot, *newest = snapshot_load(p->cx, s->storage, s->location);
     TRY(newest && (newest->version == s->version || refuse_other_writer(p->cx)));
-    return choose(a, includes_untracked, s->version, &e) &&
-           delete_table_files(p, s, e.data_files) && delete_table_files(p, s, e.folders) &&
-           delete_table_files(p, s, e.log_files);
+    TRY(choose(a, includes_untracked, s->version, &e) && delete_table_files(p, s, e.data_files) &&
+        delete_table_files(p, s, e.folders) && delete_table_files(p, s, e.log_files));
+    return audit_table(p, s, a);
 }

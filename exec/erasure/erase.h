@@ -14,5 +14,8 @@ typedef struct {
 MUST_CHECK bool erasure_of(const audit *a, bool includes_untracked, erasure *out);
 int64_t erasure_bytes(const erasure *e);
 
-/* `table` is writable. Each step leaves it readable, and a second run goes on from there. */
-MUST_CHECK bool erase_table(plan *p, object *table, bool includes_untracked);
+/*
+ * `table` is writable. Each step leaves it readable, and a second run goes on from there. Gives an
+ * audit of what is left.
+ */
+MUST_CHECK const audit *erase_table(plan *p, object *table, bool includes_untracked);

@@ -20,12 +20,17 @@ typedef struct {
 /* A partition's folder is never hidden, whatever its column is called. */
 static bool is_hidden_name(arena *a, const metadata *m, const char *name)
 {
+    TRY(*name == '.' || *name == '_');
     FOR_EACH (const char, column, m->partition_columns) {
         const field *f = type_field(m->schema, column);
         TRY(!text_after(name, CONCAT(a, f ? field_physical_name(f) : column, "=")));
     }
-    return (*name == '.' || *name == '_') && !text_after(name, CHANGE_DATA_FOLDER) &&
-           !text_after(name, "_delta_index");
+    return !text_after(name, CHANGE_DATA_FOLDER) && !text_after(name, "_delta_index");
+}
+
+bool file_is_hadoop_checksum(const table_file *f)
+{
+    return *f->name == '.' && text_ends_with(f->name, ".crc");
 }
 
 static bool holds_log(list entries)
@@ -36,26 +41,30 @@ static bool holds_log(list entries)
     return false;
 }
 
-static bool walk(stocktaking *t, const table_file *folder, bool *is_own)
+static bool walk(stocktaking *t, table_file *folder, bool *is_own)
 {
     plan *p = t->plan;
     arena *a = p->arena;
     const snapshot *s = t->snapshot;
-    bool is_root = folder->location == s->location;
+    bool is_root = !folder->folder;
     list entries;
     TRY(plan_progress(p, 0, 0) && store_list(p->cx, s->storage, folder->location, "", &entries));
     *is_own = is_root || !holds_log(entries);
     FOR_EACH (const folder_entry, entry, *is_own ? entries : (list){0}) {
         table_file *f = MAKE(
             a, table_file, location_child(a, folder->location, entry->name), entry->name,
+            .folder = folder,
             .is_hidden = folder->is_hidden || is_hidden_name(a, &s->metadata, entry->name),
             .is_in_log = folder->is_in_log || (is_root && text_equal(entry->name, "_delta_log")),
             .removed_millis = -1);
-        if (f->is_hidden && !t->with_log)
+        if (f->is_hidden && !t->with_log) {
+            folder->is_occupied |= !file_is_hadoop_checksum(f);
             continue;
+        }
         bool belongs = !entry->is_link;
         TRY(!belongs || (store_stat(p->cx, s->storage, f->location, &f->info) &&
                          (!entry->is_folder || walk(t, f, &belongs))));
+        folder->is_occupied |= !belongs;
         if (!belongs)
             list_push(a, &t->out->skipped, f->location);
         else if (f->info.exists && !map_put(&t->out->by_location, f->location, f))
@@ -70,15 +79,10 @@ static void mark(table_file *f, const table_file *as)
     f->removed_millis = MAX(f->removed_millis, as->removed_millis);
 }
 
-static void mark_with_folders(arena *scratch, const stocktaking *t, const char *location,
-                              const table_file *as)
+static void mark_with_folders(table_file *f, const table_file *as)
 {
-    for (; location_below(location, t->snapshot->location);
-         location = location_parent(scratch, location)) {
-        table_file *f = map_get(&t->out->by_location, location);
-        if (f)
-            mark(f, as);
-    }
+    for (; f; f = f->folder)
+        mark(f, as);
 }
 
 static void mark_alias(arena *a, map *aliases, const char *key, const table_file *as)
@@ -92,14 +96,16 @@ static void mark_alias(arena *a, map *aliases, const char *key, const table_file
  * The log may reach a file of this folder by another way: through a link, another mount, or a path
  * that its writer did not encode. So whatever has the same name or identity is needed too.
  */
-static bool mark_needed(context *cx, stocktaking *t, const char *location, const table_file *as)
+static bool mark_needed(context *cx, stocktaking *t, const char *location, const char *spelling,
+                        const table_file *as)
 {
     arena *a = t->plan->arena;
-    mark_with_folders(cx->arena, t, location, as);
-    if (map_get(&t->out->by_location, location))
+    table_file *f = map_get(&t->out->by_location, location);
+    mark_with_folders(f, as);
+    if (f)
         return true;
-    mark_alias(a, &t->alias_names, strrchr(location, '/') ? strrchr(location, '/') + 1 : location,
-               as);
+    mark_alias(a, &t->alias_names, location_name(location), as);
+    mark_alias(a, &t->alias_names, location_name(spelling), as);
     file_info info = {0};
     TRY(*location != '/' || store_stat(cx, t->snapshot->storage, location, &info));
     if (info.identity)
@@ -122,7 +128,8 @@ static bool note_action(context *cx, action_kind kind, const json *action, void 
              "cannot tell where the deletion vector of %s lies", location));
     if (as.is_live && !map_get(&t->out->by_location, location))
         list_push(t->plan->arena, &t->out->elsewhere, text_copy(t->plan->arena, location));
-    return mark_needed(cx, t, location, &as) && (!vector || mark_needed(cx, t, vector, &as));
+    return mark_needed(cx, t, location, json_get_text(action, "path"), &as) &&
+           (!vector || mark_needed(cx, t, vector, vector, &as));
 }
 
 bool inventory_take(plan *p, const snapshot *s, bool with_log, inventory *out)
@@ -130,15 +137,15 @@ bool inventory_take(plan *p, const snapshot *s, bool with_log, inventory *out)
     arena *a = p->arena;
     *out = (inventory){.by_location.arena = a};
     stocktaking t = {p, s, with_log, out, {a}, {a}};
-    TRY(walk(&t, &(table_file){s->location}, &(bool){0}) &&
+    TRY(walk(&t, MAKE(a, table_file, s->location, ""), &(bool){0}) &&
         files_replay(p->cx, s, (action_reader){ACTION_ADD | ACTION_REMOVE, note_action, &t}));
-    FOR_EACH (const table_file, f, t.alias_names.count ? out->files : (list){0}) {
+    FOR_EACH (table_file, f, t.alias_names.count ? out->files : (list){0}) {
         const table_file *aliases[] = {
             map_get(&t.alias_names, f->name),
             map_get(&t.alias_identities, text_from_integer(a, f->info.identity))};
         for (size_t i = 0; i < COUNT_OF(aliases); i++)
             if (aliases[i])
-                mark_with_folders(a, &t, f->location, aliases[i]);
+                mark_with_folders(f, aliases[i]);
     }
     return true;
 }
@@ -147,6 +154,12 @@ bool file_is_history(const table_file *f)
 {
     return f->is_in_log &&
            (log_version_of(f->name) != NO_VERSION || strstr(f->location, "/_delta_log/_sidecars/"));
+}
+
+bool file_is_commit(const table_file *f)
+{
+    return f->is_in_log && log_version_of(f->name) != NO_VERSION &&
+           text_equal(strchr(f->name, '.'), ".json");
 }
 
 bool file_is_change_data(const snapshot *s, const table_file *f)

@@ -3,12 +3,14 @@
 
 #include "exec/core/plan.h"
 
-typedef struct {
+typedef struct table_file {
     const char *location, *name;
     file_info info;
-    bool is_hidden; /* it, or a folder above it, has a name that Delta never vacuums */
+    struct table_file *folder; /* NULL for the table's own, and for a file outside that */
+    bool is_hidden;            /* it, or a folder above it, has a name that Delta never vacuums */
     bool is_in_log;
     bool is_live;           /* a file of the newest version, its vector, or a folder above one */
+    bool is_occupied;       /* a folder with something in it that is to stay */
     int64_t removed_millis; /* when a tombstone says that it was removed; else -1 */
 } table_file;
 
@@ -23,8 +25,9 @@ typedef struct {
 MUST_CHECK bool inventory_take(plan *p, const snapshot *s, bool with_log, inventory *out);
 /* A commit, a checkpoint or the like; not a draft, or what COPY INTO keeps in the log. */
 bool file_is_history(const table_file *f);
+bool file_is_commit(const table_file *f);
+bool file_is_hadoop_checksum(const table_file *f);
 bool file_is_change_data(const snapshot *s, const table_file *f);
 
-/* Deletes the files and folders in order, each file with the checksum that Hadoop keeps beside it.
- */
+/* Deletes files and empty folders in order, each file with Hadoop's checksum of it. */
 MUST_CHECK bool delete_table_files(plan *p, const snapshot *s, list files);

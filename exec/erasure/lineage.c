@@ -1,7 +1,6 @@
 #include "exec/erasure/lineage.h"
 
 #include "base/text.h"
-
 #include "catalog/delta/log.h"
 #include "catalog/delta/mapping.h"
 #include "catalog/delta/schema.h"
@@ -46,8 +45,24 @@ static dropped_column *add_dropped(lineage *l, dropped_column column)
 {
     dropped_column *added = CLONE(l->arena, &column);
     list_push(l->arena, &l->dropped, added);
-    map_put(&l->dropped_by_name, added->stored_name, added);
+    added->earlier = map_put(&l->dropped_by_name, added->stored_name, added);
     return added;
+}
+
+static dropped_column *add_by_path(lineage *l, list path, int64_t version)
+{
+    const char *name = path_text(l->arena, path);
+    return add_dropped(l, (dropped_column){name, name,
+                                           list_of(l->arena, text_copy(l->arena, list_last(path))),
+                                           version});
+}
+
+static list outer_names(const lineage *l, const known_field *f)
+{
+    list names = {0};
+    while (f->parent && (f = map_get(&l->fields, f->parent)))
+        list_extend(l->arena, &names, f->former_names);
+    return names;
 }
 
 static void bring_back(lineage *l, const dropped_column *column)
@@ -71,12 +86,14 @@ void lineage_add(lineage *l, int64_t version, const metadata *m, bool is_restore
             map_put(&l->moved, entry->key, f->name);
         else if (!map_get(&now.fields, entry->key) &&
                  (!parent || map_get(&now.fields, moves ? parent->name : f->parent)))
-            add_dropped(l, (dropped_column){f->name, entry->key, f->former_names, version});
+            add_dropped(l, (dropped_column){f->name, entry->key, f->former_names, version,
+                                            outer_names(l, f)});
     }
     MAP_EACH (entry, now.fields) {
         dropped_column *earlier =
             map_get(&l->fields, entry->key) ? NULL : map_get(&l->dropped_by_name, entry->key);
-        if (earlier && is_restore)
+        /* Of several columns with one name, it is not known which one came back. */
+        if (earlier && is_restore && !earlier->earlier)
             bring_back(l, earlier);
         else if (earlier)
             earlier->name_is_reused = true;
@@ -86,33 +103,51 @@ void lineage_add(lineage *l, int64_t version, const metadata *m, bool is_restore
     l->was_mapped = now.is_mapped;
 }
 
-/* A field that a moved column has lost, under either of its stored names. */
-static dropped_column *dropped_below(const lineage *l, const char *old_name, const char *new_name)
+void lineage_add_dropped(lineage *l, int64_t version, list path)
 {
-    FOR_EACH (dropped_column, column, l->dropped) {
-        const char *after_old = name_after(column->stored_name, old_name),
-                   *after_new = name_after(column->stored_name, new_name);
-        if ((after_old && *after_old == '.') || (after_new && *after_new == '.'))
-            return column;
-    }
-    return NULL;
+    add_by_path(l, path, version);
 }
 
-dropped_column *lineage_find(arena *scratch, lineage *l, const stored_part *part, int64_t version)
+/* The column that a file from `version` stores under that name, if it has been dropped. */
+static dropped_column *dropped_as(const lineage *l, const char *stored_name, int64_t version)
 {
-    bool is_live = part->is_live && !part->is_misfit;
-    TRY(!is_live || l->dropped.count);
-    const char *key = path_text(scratch, part->path);
-    dropped_column *column = map_get(&l->dropped_by_name, key);
-    if (is_live)
-        return column && column->name_is_reused && version < column->version ? column : NULL;
-    const char *moved = column ? NULL : map_get(&l->moved, key);
-    if (moved && !(column = map_get(&l->dropped_by_name, moved)) && map_get(&l->fields, moved))
-        return dropped_below(l, key, moved);
+    dropped_column *column = map_get(&l->dropped_by_name, stored_name);
+    while (column && column->earlier && version < column->earlier->version)
+        column = column->earlier;
+    return column;
+}
+
+typedef struct {
+    arena *arena;
+    lineage *lineage;
+    int64_t version;
+    list columns;
+} search;
+
+static void search_lost_part(search *s, const stored_part *part, bool must_be_known)
+{
+    lineage *l = s->lineage;
+    const char *key = path_text(s->arena, part->path), *moved = map_get(&l->moved, key);
+    dropped_column *column = dropped_as(l, key, s->version);
+    if (!column && moved)
+        column = dropped_as(l, moved, s->version);
+    if (!column && !must_be_known && !(moved && map_get(&l->fields, moved)))
+        column = add_by_path(l, part->path, NO_VERSION);
     if (column)
-        return column;
-    key = text_copy(l->arena, key);
-    return add_dropped(
-        l, (dropped_column){key, key, list_of(l->arena, text_copy(l->arena, list_last(part->path))),
-                            NO_VERSION});
+        list_push(s->arena, &s->columns, column);
+    FOR_EACH (const stored_part, inner, part->inner)
+        search_lost_part(s, inner, must_be_known || column);
+}
+
+list lineage_find(arena *scratch, lineage *l, const stored_part *part, int64_t version)
+{
+    search s = {scratch, l, version};
+    if (!part->is_live || part->is_misfit) {
+        search_lost_part(&s, part, part->may_be_no_column);
+    } else if (l->dropped.count) {
+        dropped_column *column = dropped_as(l, path_text(scratch, part->path), version);
+        if (column && column->name_is_reused && version < column->version)
+            list_push(scratch, &s.columns, column);
+    }
+    return s.columns;
 }

@@ -1,15 +1,16 @@
-/* The columns that a table has lost, as far back as its log goes, and those that only files tell
- * of. */
+/* The columns that a table has lost: those that its log tells of, and those that files do. */
 #pragma once
 
 #include "base/map.h"
 #include "catalog/delta/metadata.h"
 #include "exec/erasure/strays.h"
 
-typedef struct {
+typedef struct dropped_column {
     const char *name, *stored_name; /* paths, as text; the first is the second if it is not known */
     list former_names;              /* each last part that its name has had */
     int64_t version;                /* that dropped it; NO_VERSION if the log no longer says */
+    list outer_names;               /* the former names of the fields around it */
+    struct dropped_column *earlier; /* that was stored under the same name */
     bool name_is_reused;            /* a later column is stored under the same name */
     list places;                    /* for the audit to fill in */
 } dropped_column;
@@ -27,6 +28,8 @@ typedef struct {
 lineage lineage_start(arena *a);
 /* Takes the table's metadata, oldest first. A RESTORE brings columns back. */
 void lineage_add(lineage *l, int64_t version, const metadata *m, bool is_restore);
+/* Takes a column that `version` dropped, where no schema from before that is left. */
+void lineage_add_dropped(lineage *l, int64_t version, list path);
 
-/* The dropped column that a part of a file from `version` belongs to; or NULL. */
-dropped_column *lineage_find(arena *scratch, lineage *l, const stored_part *part, int64_t version);
+/* The dropped columns whose values lie in this part of a file from `version`. */
+list lineage_find(arena *scratch, lineage *l, const stored_part *part, int64_t version);

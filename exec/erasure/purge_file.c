@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "catalog/delta/files.h"
+#include "catalog/delta/mapping.h"
 #include "catalog/parquet/splice.h"
 #include "catalog/store/location.h"
 #include "exec/erasure/purge.h"
@@ -22,6 +23,20 @@ static bool find_dropped(context *cx, const table_form *form, const parquet_file
         if (!part->is_live)
             list_push(cx->arena, dropped, part->node);
     }
+    return true;
+}
+
+/* With mapping switched off by hand, live columns would be taken for dropped ones. */
+static bool check_names_are_certain(context *cx, const metadata *m, const parquet_file *file,
+                                    list dropped)
+{
+    FOR_EACH (const field, f, mapping_mode_of(m) == MAPPING_NONE ? m->schema->fields : (list){0})
+        FOR_EACH (const parquet_node, node, dropped)
+            TRY(!text_equal(f->physical_name, node->name) ||
+                fail(cx, "DELTA_COLUMN_MAPPING_HALF_ENABLED",
+                     "cannot tell what to keep of %s: it stores %s under its physical name, but "
+                     "column mapping is off",
+                     file->location, name_text(cx->arena, f->name)));
     return true;
 }
 
@@ -91,7 +106,8 @@ bool purge_file(plan *p, const snapshot *s, const json *add, bytes *lines)
     const table_form *form = form_of(p->cx, &s->metadata);
     const parquet_file *file = form ? open_data_file(p->cx, s, add) : NULL;
     list dropped = {0};
-    TRY(file && find_dropped(p->cx, form, file, &dropped));
+    TRY(file && find_dropped(p->cx, form, file, &dropped) &&
+        check_names_are_certain(p->cx, &s->metadata, file, dropped));
     const json *vector = json_get(add, "deletionVector");
     bool has_deleted_rows = vector && json_get_integer(vector, "cardinality", 1) != 0;
     *lines = (bytes){dropped.count || has_deleted_rows ? "" : NULL};

@@ -11,11 +11,29 @@ typedef struct {
 
 static void walk_fields(file_walk *w, const data_type *type, const parquet_node *group, list above);
 
-/* Writers add these to the table's own. */
-static bool is_hidden_column(const char *name)
+/* They may be there although the table does not track rows at present. */
+static bool holds_row_ids(const char *name)
 {
-    return name_among(name, "_change_type __is_cdc") || text_after(name, "_row-id-col-") ||
-           text_after(name, "_row-commit-version-col-");
+    return text_after(name, "_row-id-col-") || text_after(name, "_row-commit-version-col-");
+}
+
+/* The fields within a node whose type is not known. */
+static void add_inner(arena *a, const parquet_node *node, list path, bool is_element, list *parts)
+{
+    static const char *const steps[][2] = {{"element"}, {"key", "value"}};
+    type_kind shape = node_shape(node, is_element);
+    FOR_EACH (const parquet_node, child, shape == TYPE_STRUCT ? node->children : (list){0}) {
+        stored_part *part = MAKE(a, stored_part, list_plus(a, path, child->name), child);
+        add_inner(a, child, part->path, false, &part->inner);
+        list_push(a, parts, part);
+    }
+    if (shape != TYPE_ARRAY && shape != TYPE_MAP)
+        return;
+    const parquet_node *repeated;
+    list items = node_items(a, node, is_element, &repeated);
+    FOR_EACH (const parquet_node, item, items)
+        add_inner(a, item, list_plus(a, path, steps[shape == TYPE_MAP][item_index]),
+                  item == repeated, parts);
 }
 
 /* False if the node cannot be of that type. */
@@ -52,21 +70,27 @@ static void walk_fields(file_walk *w, const data_type *type, const parquet_node 
     }
     FOR_EACH (const parquet_node, child, group->children) {
         const field *f = map_get(&owners, child->name);
-        if (!f && !above.count && is_hidden_column(child->name))
+        if (!f && !above.count && holds_row_ids(child->name))
             continue;
         stored_part *part =
             MAKE(a, stored_part, list_plus(a, above, f ? field_physical_name(f) : child->name),
                  child, f != NULL);
         list_push(a, &w->parts, part);
-        part->is_misfit = f ? !walk_node(w, f->type, child, part->path, false)
-                            : map_get(&names, child->name) && !(w->reads_by_id && child->has_id);
+        part->may_be_no_column =
+            !f && !above.count && name_among(child->name, "_change_type __is_cdc");
+        if (f)
+            part->is_misfit = !walk_node(w, f->type, child, part->path, false);
+        else if (!part->may_be_no_column)
+            part->is_misfit = w->reads_by_id ? !child->has_id : !!map_get(&names, child->name);
+        if (!f || part->is_misfit)
+            add_inner(a, child, part->path, false, &part->inner);
     }
 }
 
 list parts_of_file(arena *a, const table_form *form, const parquet_node *group)
 {
     file_walk w = {a, form->reads_by_id};
-    walk_fields(&w, form->schema, group, (list){0});
+    walk_fields(&w, form->tracked ? form->tracked : form->schema, group, (list){0});
     return w.parts;
 }
 
@@ -97,10 +121,11 @@ static void walk_statistics(arena *a, const data_type *type, const json *object,
         if (!holds_value(member))
             continue;
         const field *f = field_stored_as(type, json_key(member), &next);
-        list path = list_plus(a, above, json_key(member));
-        list_push(a, parts, MAKE(a, stored_part, path, NULL, f != NULL));
-        if (f)
-            walk_statistics(a, f->type, member, path, parts);
+        stored_part *part =
+            MAKE(a, stored_part, list_plus(a, above, json_key(member)), NULL, f != NULL);
+        list_push(a, parts, part);
+        walk_statistics(a, f ? f->type : type_of_kind(TYPE_VOID), member, part->path,
+                        f ? parts : &part->inner);
     }
 }
 

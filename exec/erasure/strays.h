@@ -8,9 +8,11 @@ typedef struct {
     const parquet_node *node; /* NULL in statistics */
     bool is_live;             /* the table has the field ... */
     bool is_misfit;           /* ... but not in this shape, or not under this id */
+    bool may_be_no_column;    /* writers make such parts too */
+    list inner;               /* the fields within it, unless it is live and fits */
 } stored_part;
 
-/* Both list every field of a struct, parents first, but nothing below one that is not live. */
+/* Both list every field of a struct, parents first, down to those that are not live. */
 list parts_of_file(arena *a, const table_form *form, const parquet_node *group);
 list parts_of_statistics(arena *a, const data_type *schema, const json *bounds);
 

@@ -27,22 +27,78 @@ static bool refuse_retention(plan *p, int64_t own_millis)
            hint(p->cx, "If nothing else is using the table:\nSET " RETENTION_CHECK " = false;");
 }
 
+typedef struct {
+    const snapshot *snapshot;
+    const inventory *found;
+    map named;
+} log_search;
+
+static bool note_named(context *cx, action_kind kind, const json *action, void *state)
+{
+    (void)kind;
+    log_search *search = state;
+    if (!json_get_text(action, "path"))
+        return true;
+    const char *locations[] = {file_location(cx->arena, search->snapshot, action),
+                               file_vector_location(cx->arena, search->snapshot, action)};
+    for (size_t i = 0; i < COUNT_OF(locations) && locations[i]; i++)
+        for (const table_file *f = map_get(&search->found->by_location, locations[i]); f;
+             f = f->folder)
+            map_put(&search->named, f->location, f);
+    return true;
+}
+
+/* Spark notes how far its last VACUUM has looked. */
+static bool check_log_is_enough(context *cx, const snapshot *s, int64_t oldest)
+{
+    enum { NOTE_LIMIT = 4096 };
+    arena *a = cx->arena;
+    buffer note = {.arena = a};
+    TRY(store_read(cx, s->storage,
+                   location_child(a, log_folder(a, s->location), "_last_vacuum_info"), 0,
+                   NOTE_LIMIT, &note) ||
+        failed_with(cx, STORE_MISSING));
+    return json_get_integer(json_parse(a, buffer_bytes(&note)),
+                            "latestCommitVersionOutsideOfRetentionWindow", 0) >= oldest ||
+           fail(cx, "DELTA_CANNOT_VACUUM_LITE",
+                "the commits before version %lld are gone, and with them the names of old files",
+                (long long)oldest) ||
+           hint(cx, "Run VACUUM without LITE.");
+}
+
+/* Checkpoints lack the very tombstones that have expired, so this reads the commits. */
+static bool find_named(plan *p, log_search *search)
+{
+    const snapshot *s = search->snapshot;
+    while (s->previous)
+        s = s->previous;
+    if (s->version == NO_VERSION)
+        return true;
+    const log_listing *log = log_list(p->cx, s->storage, s->location);
+    TRY(log && check_log_is_enough(p->cx, s, log_oldest(log)));
+    for (int64_t version = log_oldest(log); version <= s->version; version++)
+        TRY(plan_progress(p, 0, 0) &&
+            actions_read_commit(
+                p->cx, s->storage, s->location, version,
+                &(action_reader){ACTION_REMOVE | ACTION_CHANGE_FILE, note_named, search}));
+    return true;
+}
+
 static bool find_doomed(plan *p, vacuum *v, vacuum_request request)
 {
-    const snapshot *s = v->table->snapshot;
     int64_t cutoff = p->now_micros / 1000 - request.retention_millis;
     inventory found;
-    TRY(inventory_take(p, s, false, &found));
+    log_search search = {v->table->snapshot, &found, {p->arena}};
+    TRY(inventory_take(p, search.snapshot, false, &found) &&
+        (!request.only_from_log || find_named(p, &search)));
     list all = list_copy(p->arena, found.files);
     list_extend(p->arena, &all, found.folders);
     FOR_EACH (const table_file, f, all) {
-        bool is_in_log = f->removed_millis >= 0 || file_is_change_data(s, f);
         /* Times are whole milliseconds, so a file of this very one counts as old at zero hours. */
-        if (f->is_live || MAX(f->removed_millis, f->info.modified_millis) > cutoff ||
-            (request.only_from_log && !is_in_log)) {
-            for (const char *at = f->location;
-                 location_below(at = location_parent(p->arena, at), s->location);)
-                ((table_file *)map_get(&found.by_location, at))->is_live = true;
+        if (f->is_live || f->is_occupied ||
+            MAX(f->removed_millis, f->info.modified_millis) > cutoff ||
+            (request.only_from_log && !map_get(&search.named, f->location))) {
+            f->folder->is_occupied = true;
             continue;
         }
         list_push(p->arena, &v->doomed, f);

@@ -2,6 +2,7 @@
 suites = files(
   'agreement_test.c',
   'arena_test.c',
+  'audit_test.c',
   'calendar_test.c',
   'catalog_test.c',
   'check_test.c',
@@ -12,6 +13,7 @@ suites = files(
   'depth_test.c',
   'expression_test.c',
   'fitting_test.c',
+  'erase_test.c',
   'hint_test.c',
   'json_test.c',
   'keyword_test.c',
@@ -21,6 +23,7 @@ suites = files(
   'memory_test.c',
   'parquet_test.c',
   'path_test.c',
+  'purge_test.c',
   'race_test.c',
   'repl_test.c',
   'round_trip_test.c',
@@ -34,12 +37,13 @@ suites = files(
   'token_test.c',
   'transcript_test.c',
   'tree_test.c',
+  'vacuum_test.c',
   'verdict_test.c',
 )
 
 unit_tests = executable(
   'unit-tests',
-  files('checking.c', 'logs.c', 'main.c', 'support.c', 'warehouse.c') + suites,
+  files('checking.c', 'logs.c', 'main.c', 'support.c', 'traces.c', 'warehouse.c') + suites,
   c_args: [
     '-DCOMMAND="@0@"'.format(command.full_path()),
     '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
