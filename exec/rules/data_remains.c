@@ -9,14 +9,16 @@ static void find_hidden_values(checker *c, void *state, const review *r)
     if (!event || r->statement->node.kind == AST_CREATE_TABLE)
         return;
     const char *table = object_sql(a, r->plan->subject);
-    check_warn(c, &data_remains, event->place,
-               CONCAT(a, events_text(a, r->events, EVENT(DROPPED)),
-                      " only hides the values: they stay in the files of ", r->label),
-               CONCAT(a,
-                      "To erase them, rewrite the files, and delete the old ones once their "
-                      "retention has passed:\nREORG TABLE ",
-                      table, " APPLY (PURGE);\nVACUUM ", table,
-                      ";\nStatistics in the log can hold values until the log is cleaned up."));
+    const char *shell_quote = strchr(table, '`') ? "'" : "";
+    check_warn(
+        c, &data_remains, event->place,
+        CONCAT(a, events_text(a, r->events, EVENT(DROPPED)),
+               " only hides the values: they stay in the files of ", r->label),
+        CONCAT(a, "To erase them at once, and the table's history with them:\ndeltaddl erase ",
+               shell_quote, table, shell_quote,
+               "\nOr keep the history, and wait for it to expire:\nREORG TABLE ", table,
+               " APPLY (PURGE);\nVACUUM ", table,
+               ";\nStatistics in the log can then hold values until the log is cleaned up."));
 }
 
 const rule data_remains = {"data-remains", "A dropped column's values stay in the table's files.",

@@ -87,7 +87,7 @@ static const char *enter_scratch_folder(const char *script_path, const char *nam
     return *arena_defer(a, free) = getcwd(NULL, 0);
 }
 
-static const char *const pages[] = {"README.md", "docs/usage.md"};
+static const char *const pages[] = {"README.md", "docs/usage.md", "docs/erasing.md"};
 
 /* In a console block, a line that starts with $ is a command, and the rest is what it prints. */
 TEST_EACH(the_examples_in_the_manual_are_true, pages)
