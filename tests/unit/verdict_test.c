@@ -24,6 +24,7 @@ static const struct {
     {PLAIN, "CREATE TABLE u LIKE spark_catalog.default.t", "PARSE_SYNTAX_ERROR"},
 
     /* Columns */
+    {"CREATE TABLE t (l ARRAY<CHAR(3)>)", "ALTER TABLE t ALTER l TYPE ARRAY<CHAR(3)>", "ok"},
     {PLAIN " PARTITIONED BY (b)" MAPPED, "ALTER TABLE t REPLACE COLUMNS (a INT)",
      "FIELD_NOT_FOUND"},
     {"CREATE TABLE t (column INT NOT NULL)", "ALTER TABLE t CHANGE column DROP NOT NULL", "ok"},
