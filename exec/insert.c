@@ -96,9 +96,7 @@ static bool refuse_count(const insertion *in, const data_type *given, span where
     return count < wanted
                ? hint(p->cx, "List the columns that you give: INSERT INTO %s (%s) ...",
                       object_sql(a, p->subject), names_sql(a, list_head(in->targets, count)))
-               : hint(p->cx,
-                      "Add the columns with ALTER TABLE, or let INSERT add them:\nSET " AUTO_MERGE
-                      " = true;");
+               : hint(p->cx, MERGE_HINT);
 }
 
 static const field *target_at(const insertion *in, size_t position)
@@ -306,7 +304,8 @@ static const relation *inserted_rows(insertion *in, const snapshot *base)
     field_lookup found;
     FOR_EACH (const char, name, in->targets)
         TRY(!s->by_name ||
-            resolve_path(p, in->schema, list_of(p->arena, name), s->query->node.span, &found));
+            resolve_path(p, in->schema, list_of(p->arena, name), s->query->node.span, &found) ||
+            recode(p->cx, "DELTA_METADATA_MISMATCH"));
     return in_table_order(in, rows);
 }
 

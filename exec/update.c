@@ -90,7 +90,7 @@ static bool assign(plan *p, targeting *t, const scope *values, const ast_clause 
         return column->kind == TERM_OPAQUE
                    ? resolve_value(&t->resolver, values, assignment->expression,
                                    field_new(a, "", target->type)) != NULL
-                   : fail_at(p->cx, where, "DELTA_UNSUPPORTED_FIELD_UPDATE_NON_STRUCT",
+                   : fail_at(p->cx, where, "DELTA_UNSUPPORTED_NESTED_FIELD_IN_UPDATE",
                              "only a column, or a field of a struct, can be set");
     term_origin(a, target, &path);
     const field *f = schema_find(a, t->change.target->type, path).field;

@@ -71,34 +71,42 @@ static const term *arranged(arena *a, const term *t, const data_type *stored)
                                                           .function = &arranging});
 }
 
-static bool refuse_type(plan *p, const term *t, const field *f, fit_mode mode)
+/* Above zero if `given` is a struct with more fields than the struct `stored`, and below if fewer.
+ */
+static int64_t surplus_fields(const data_type *given, const data_type *stored)
+{
+    return given->kind == TYPE_STRUCT && stored->kind == TYPE_STRUCT
+               ? (int64_t)given->fields.count - stored->fields.count
+               : 0;
+}
+
+static bool check_type(plan *p, const term *t, const field *f, fit_mode mode)
 {
     arena *a = p->arena;
-    bool are_structs = t->type->kind == TYPE_STRUCT && f->type->kind == TYPE_STRUCT,
-         has_other_names = mode == FIT_FOR_UPDATE && type_is_container(f->type) &&
-                           t->type->kind == f->type->kind &&
+    bool has_other_names = mode == FIT_FOR_UPDATE && t->type->kind == f->type->kind &&
                            !fields_are_named_alike(t->type, f->type);
+    if (!has_other_names && can_cast(t->type, f->type))
+        return true;
+    int64_t surplus = surplus_fields(t->type, f->type);
     report(p->cx, t->span,
            has_other_names ? "DELTA_UPDATE_SCHEMA_MISMATCH_EXPRESSION"
-           : are_structs && t->type->fields.count < f->type->fields.count
-               ? "DELTA_INSERT_COLUMN_ARITY_MISMATCH"
-               : "DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION",
+           : surplus < 0   ? "DELTA_INSERT_COLUMN_ARITY_MISMATCH"
+           : surplus > 0   ? "DELTA_METADATA_MISMATCH"
+                           : "DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION",
            "%s has the type %s, and cannot take %s", name_text(a, f->name), type_sql(a, f->type),
            type_sql(a, t->type));
-    return about(p->cx, f->name) ||
-           (has_other_names &&
-            hint(p->cx,
-                 "Fields are matched by name. Use named_struct, or set each field by itself."));
+    p->cx->error->subject = f->name;
+    if (has_other_names)
+        return hint(p->cx,
+                    "Fields are matched by name. Use named_struct, or set each field by itself.");
+    return surplus > 0 && hint(p->cx, MERGE_HINT);
 }
 
 const term *fit_value(plan *p, const term *t, const field *f, fit_mode mode)
 {
     arena *a = p->arena;
     t = mode == FIT_BY_POSITION ? t : arranged(a, t, f->type);
-    TRY((can_cast(t->type, f->type) &&
-         (mode != FIT_FOR_UPDATE || !type_is_container(f->type) || t->type->kind != f->type->kind ||
-          fields_are_named_alike(t->type, f->type))) ||
-        refuse_type(p, t, f, mode));
+    TRY(check_type(p, t, f, mode));
     return type_equal(t->type, f->type)
                ? t
                : term_new(a, (term){TERM_CAST, f->type, t->span, list_of(a, t), f->name,

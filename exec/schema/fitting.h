@@ -4,6 +4,8 @@
 #include "exec/query/resolver.h"
 
 #define AUTO_MERGE "spark.databricks.delta.schema.autoMerge.enabled"
+#define MERGE_HINT                                                                                 \
+    "Add the columns with ALTER TABLE, or let INSERT add them:\nSET " AUTO_MERGE " = true;"
 #define NOT_BOOLEAN "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN"
 
 typedef enum {
