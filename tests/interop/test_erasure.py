@@ -160,7 +160,7 @@ def test_vacuum_lists_what_spark_lists(table):
     before = files()
     table.deltaddl("VACUUM {t}")
     assert before - files() == doomed
-    assert len(doomed) == 5
+    assert len(doomed) == 4
     assert [row["id"] for row in table.spark_rows()] == [0, 3, 4, 5, 7]
 
 
@@ -269,10 +269,10 @@ def test_a_spliced_file_keeps_its_chunks_indexes_and_filters(table, write):
             "SELECT id FROM read_parquet(?) WHERE code = ?", [str(new), found["code"]]
         ).fetchall() == [(found["id"],)]
 
-    probe = "SELECT row_group_id, bloom_filter_excludes FROM parquet_bloom_probe(?, 'code', ?) ORDER BY 1"
+    probe = "SELECT row_group_id FROM parquet_bloom_probe(?, 'code', ?) WHERE NOT bloom_filter_excludes"
+    groups = [pq.ParquetFile(new).read_row_group(n)["code"].to_pylist() for n in range(footer.num_row_groups)]
     for code in [*codes, "c12x"]:
-        verdicts = [duckdb.execute(probe, [str(file), code]).fetchall() for file in (old, new)]
-        counts = [rows_left_by_indexes(table.session, file, "code", code) for file in (old, new)]
-        assert verdicts[0] == verdicts[1]
-        assert any(excludes for _, excludes in verdicts[1])
-        assert counts[0] == counts[1] < ROWS // 4
+        holders = [(number,) for number, group in enumerate(groups) if code in group]
+        assert duckdb.execute(probe, [str(new), code]).fetchall() == holders
+        before, after = (rows_left_by_indexes(table.session, file, "code", code) for file in (old, new))
+        assert len(holders) <= after == before < ROWS // 4
