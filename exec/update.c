@@ -114,7 +114,7 @@ static bool assign(plan *p, targeting *t, const scope *values, const ast_clause 
     list_push(a, assigned, CLONE(a, &path));
     t->change.updated.items[column->index] =
         (term *)with_part(p, t->change.updated.items[column->index], steps, given);
-    ((bool *)t->change.omitted)[column->index] = false;
+    ((bool *)t->change.omitted)[column->index] &= is_default_word(assignment->expression);
     return true;
 }
 

@@ -83,7 +83,9 @@ static bool gather_structs(context *cx, term *call, list parts, const term *cond
     arena *a = cx->arena;
     list fields = {0};
     FOR_EACH (const term, part, parts)
-        list_push(a, &fields, field_new(a, "", type_unbounded(a, part->type)));
+        list_push(a, &fields,
+                  field_new(a, part_index + 1 < parts.count ? "key" : "value",
+                            type_unbounded(a, part->type)));
     call->type = type_struct(a, fields);
     call->inputs = list_of(a, term_new(a, (term){TERM_CALL, call->type, call->span, parts,
                                                  .function = function_named("named_struct")}));

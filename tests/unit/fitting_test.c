@@ -24,6 +24,9 @@ static const struct {
      "(delta.feature.allowColumnDefaults = 'supported');"
      "INSERT INTO t SELECT 1, DEFAULT",
      "{1, x}"},
+    {"CREATE TABLE t (a INT, b INT GENERATED ALWAYS AS (a + 1)); INSERT INTO t (a) VALUES (1);"
+     "UPDATE t SET a = 7, b = DEFAULT",
+     "{7, 8}"},
     {"CREATE TABLE t (c CHAR(3)); INSERT INTO t VALUES ('a'), ('b'); DELETE FROM t WHERE c = 'a'",
      "{b  }"},
     {"CREATE TABLE t (id INT, p INT) PARTITIONED BY (p); INSERT INTO t VALUES (1, 1), (2, 2);"
