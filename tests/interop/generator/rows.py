@@ -1,5 +1,6 @@
 """Scripts that mix changes of rows with changes of schema on one table, and read it in between."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
@@ -26,6 +27,7 @@ CHANGES = {
     "DATE": ["{} - 1", "trunc({}, 'month')"],
     "TIMESTAMP": ["{} - INTERVAL 1 HOUR", "date_trunc('day', {})"],
 }
+ORDER_OF_BOOLEANS = re.compile(r"(<|>=) (true|false)")  # Spark cannot replace by such a condition.
 WIDER = {"INT": ["BIGINT", "DOUBLE"]}
 MAPPED = "delta.columnMapping.mode = 'name'"
 PROPERTIES = {
@@ -142,7 +144,8 @@ def insert_some_columns(t: Table) -> str:
 
 def insert_own_rows(t: Table) -> str:
     condition = t.condition()
-    return f"INSERT INTO t{t.dice.maybe(0.4, f' REPLACE WHERE {condition}')} SELECT * FROM t WHERE {condition}"
+    replaces = t.dice.chance(0.4) and not ORDER_OF_BOOLEANS.search(condition)
+    return f"INSERT INTO t{f' REPLACE WHERE {condition}' * replaces} SELECT * FROM t WHERE {condition}"
 
 
 def update(t: Table) -> str:
