@@ -113,8 +113,7 @@ static bool inspect_data_files(audit *a, list files)
         if (f->is_in_log || is_bookkeeping(f))
             continue;
         const char *start = audit_peek(&cx, a, f);
-        if (start && !audit_is_tracked(a, f) && !text_after(start, "PAR") &&
-            !text_ends_with(f->name, ".parquet"))
+        if (start && !text_after(start, "PAR") && !text_ends_with(f->name, ".parquet"))
             list_push(p->arena, &a->unseen,
                       CONCAT(p->arena, f->location, " is not Parquet, and was not read."));
         else

@@ -30,7 +30,7 @@ MOST_MEGABYTES = 64
 
 def fingerprint(files: list[Path]) -> object:
     """The same for the same rows, in any order and any files."""
-    query = "SELECT count(*), sum(hash(COLUMNS(name -> name != 'secret'))) FROM read_parquet(?)"
+    query = "SELECT count(*), sum(hash(COLUMNS(lambda name: name != 'secret'))) FROM read_parquet(?)"
     return duckdb.execute(query, [[*map(str, files)]]).fetchall()
 
 
