@@ -1,11 +1,12 @@
 #include "base/parallel.h"
 
-#include "base/list.h"
 #include <locale.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <time.h>
+
+#include "base/list.h"
 
 enum { WATCH_NANOS = 50000000, NANOS_PER_SECOND = 1000000000 };
 

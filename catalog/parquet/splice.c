@@ -99,11 +99,12 @@ static const json *spark_type(const splice *s, const json *type, const parquet_n
     if (node->group_kind == GROUP_LIST && json_get(type, "elementType"))
         return json_with(a, type, "elementType",
                          spark_type(s, json_get(type, "elementType"), parquet_list_element(node)));
-    if (node->group_kind == GROUP_MAP && json_get(type, "keyType"))
-        FOR_EACH (const parquet_node, part,
-                  ((const parquet_node *)node->children.items[0])->children)
-            type = json_with(a, type, map_parts[part_index],
-                             spark_type(s, json_get(type, map_parts[part_index]), part));
+    if (node->group_kind == GROUP_MAP && json_get(type, "keyType")) {
+        const parquet_node *entry = node->children.items[0];
+        for (size_t i = 0; i < COUNT_OF(map_parts); i++)
+            type = json_with(a, type, map_parts[i],
+                             spark_type(s, json_get(type, map_parts[i]), entry->children.items[i]));
+    }
     if (!json_get(type, "fields"))
         return type;
     json *fields = json_array(a);
@@ -120,8 +121,7 @@ static const json *spark_type(const splice *s, const json *type, const parquet_n
     return json_with(a, type, "fields", fields);
 }
 
-/* Spark's notes say how to read the dates. Any other, such as Arrow's schema, may tell of what is
- * dropped. */
+/* Spark's notes say how to read dates. Others, like Arrow's schema, may tell of what is dropped. */
 static const thrift *kept_notes(const splice *s)
 {
     arena *a = s->cx->arena;

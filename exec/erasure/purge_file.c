@@ -30,7 +30,9 @@ static bool find_dropped(context *cx, const table_form *form, const parquet_file
 static bool check_names_are_certain(context *cx, const metadata *m, const parquet_file *file,
                                     list dropped)
 {
-    FOR_EACH (const field, f, mapping_mode_of(m) == MAPPING_NONE ? m->schema->fields : (list){0})
+    if (mapping_mode_of(m) != MAPPING_NONE)
+        return true;
+    FOR_EACH (const field, f, m->schema->fields)
         FOR_EACH (const parquet_node, node, dropped)
             TRY(!text_equal(f->physical_name, node->name) ||
                 fail(cx, "DELTA_COLUMN_MAPPING_HALF_ENABLED",

@@ -20,7 +20,6 @@ static bool holds_row_ids(const char *name)
 /* The fields within a node whose type is not known. */
 static void add_inner(arena *a, const parquet_node *node, list path, bool is_element, list *parts)
 {
-    static const char *const steps[][2] = {{"element"}, {"key", "value"}};
     type_kind shape = node_shape(node, is_element);
     FOR_EACH (const parquet_node, child, shape == TYPE_STRUCT ? node->children : (list){0}) {
         stored_part *part = MAKE(a, stored_part, list_plus(a, path, child->name), child);
@@ -31,9 +30,11 @@ static void add_inner(arena *a, const parquet_node *node, list path, bool is_ele
         return;
     const parquet_node *repeated;
     list items = node_items(a, node, is_element, &repeated);
-    FOR_EACH (const parquet_node, item, items)
-        add_inner(a, item, list_plus(a, path, steps[shape == TYPE_MAP][item_index]),
+    FOR_EACH (const parquet_node, item, items) {
+        const char *step = item_index ? "value" : "key";
+        add_inner(a, item, list_plus(a, path, shape == TYPE_MAP ? step : "element"),
                   item == repeated, parts);
+    }
 }
 
 /* False if the node cannot be of that type. */

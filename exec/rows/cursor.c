@@ -132,8 +132,8 @@ static bool keep_matching(cursor *c, const term *condition, batch *b)
     const value *truths;
     TRY(batch_evaluate(&(term_row){&c->cx, b->columns, 0, c->plan->now_micros}, condition, b->count,
                        &truths));
-    for (uint16_t i = 0; i < b->count; i++) {
-        kept[count] = i;
+    for (size_t i = 0; i < b->count; i++) {
+        kept[count] = (uint16_t)i;
         count += value_is_true(truths[i]);
     }
     batch_keep(c->cx.arena, b, kept, count);

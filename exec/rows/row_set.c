@@ -49,12 +49,12 @@ value *row_set_add(row_set *s, const value *key)
     row_slot *slot = slot_for(s, key, hash);
     if (slot->row)
         return slot->row;
-    *slot = (row_slot){hash, NEW_ARRAY(s->arena, value, s->types.count + s->extra)};
+    value *row = NEW_ARRAY(s->arena, value, s->types.count + s->extra);
     for (size_t i = 0; i < s->types.count + s->extra; i++)
-        slot->row[i] =
-            i < s->types.count ? value_copy(s->arena, s->types.items[i], key[i]) : NULL_VALUE;
-    list_push(s->arena, &s->rows, slot->row);
-    return slot->row;
+        row[i] = i < s->types.count ? value_copy(s->arena, s->types.items[i], key[i]) : NULL_VALUE;
+    *slot = (row_slot){hash, row};
+    list_push(s->arena, &s->rows, row);
+    return row;
 }
 
 bool row_set_has(const row_set *s, const value *key)

@@ -120,9 +120,9 @@ static void drop_deleted(const file_reader *r, batch *b)
 {
     uint16_t kept[BATCH_ROWS];
     size_t count = 0;
-    for (uint16_t i = 0; i < b->count; i++)
-        if (!vector_deletes(r->deleted, r->position + i))
-            kept[count++] = i;
+    for (size_t i = 0; i < b->count; i++)
+        if (!vector_deletes(r->deleted, r->position + (int64_t)i))
+            kept[count++] = (uint16_t)i;
     batch_keep(r->batch, b, kept, count);
 }
 

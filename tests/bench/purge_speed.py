@@ -95,8 +95,8 @@ def spark_reorg(table: Path) -> float:
         map={**spark.BEHAVIOUR, **spark.LOOPBACK_ONLY, **settings}
     ).getOrCreate() as session:
         session.sparkContext.setLogLevel("OFF")
-        small = table.with_name("small")
-        deltaddl(small, f"CREATE TABLE t LOCATION '{small}' AS SELECT 1 AS id, 'x' AS secret; {DROP}")
+        small = table.parent / "small/t"
+        deltaddl(small, f"CREATE TABLE t AS SELECT 1 AS id, 'x' AS secret; {DROP}")
         session.sql(f"REORG TABLE delta.`{small}` APPLY (PURGE)").collect()
         return millis_with_sync(lambda: session.sql(f"REORG TABLE delta.`{table}` APPLY (PURGE)").collect())
 
