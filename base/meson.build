@@ -4,6 +4,7 @@ sources += files(
   'calendar.c',
   'context.c',
   'decimal.c',
+  'digest.c',
   'dynamic.c',
   'json.c',
   'list.c',

@@ -3,9 +3,12 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "catalog/delta/keep.h"
+#include "catalog/folders.h"
 
 /* No name holds a dot, so neither this folder nor an entry's file can clash with an object. */
 #define ENTRIES_FOLDER "_deltaddl.entries"
+
+enum { ENTRY_LIMIT = 64 << 20 };
 
 struct catalog {
     arena *arena;
@@ -61,8 +64,7 @@ const char *catalog_usual_location(arena *a, const catalog *c, const catalog_ent
                           CONCAT(a, name, folder_suffixes[parts]));
 }
 
-/* Reads the newest generation that is older than `limit`. */
-static bool read_entry(context *cx, catalog *c, catalog_entry *entry, int64_t limit)
+static bool read_newest_entry(context *cx, catalog *c, catalog_entry *entry)
 {
     arena *a = cx->arena;
     list files;
@@ -71,20 +73,15 @@ static bool read_entry(context *cx, catalog *c, catalog_entry *entry, int64_t li
         size_t digits = strspn(file->name, "0123456789");
         int64_t generation;
         if (text_equal(file->name + digits, ".json") && digits < 18 &&
-            text_to_integer(text_slice(a, file->name, digits), &generation) && generation < limit)
+            text_to_integer(text_slice(a, file->name, digits), &generation))
             entry->generation = MAX(entry->generation, generation);
     }
     if (entry->generation == NO_GENERATION)
         return true;
     const char *file = entry_file(a, c, entry->name, entry->generation);
     buffer content = {.arena = a};
-    if (!store_read(cx, c->storage, file, 0, 64 << 20, &content)) {
-        /* Since the listing, it may have been retracted. */
-        int64_t missing = entry->generation;
-        entry->generation = NO_GENERATION;
-        return failed_with(cx, STORE_MISSING) && read_entry(cx, c, entry, missing);
-    }
-    return entry_from_json(cx, json_parse(a, buffer_bytes(&content)), file, c->warehouse, entry);
+    return store_read(cx, c->storage, file, 0, ENTRY_LIMIT, &content) &&
+           entry_from_json(cx, json_parse(a, buffer_bytes(&content)), file, c->warehouse, entry);
 }
 
 static bool holds_visible_table(context *cx, catalog *c, const catalog_entry *entry,
@@ -156,7 +153,7 @@ const catalog_entry *catalog_find(context *cx, catalog *c, list name)
         list_push(a, &entry->name, text_lower(a, part));
     if (!is_storable(name))
         return entry;
-    TRY(read_entry(cx, c, entry, INT64_MAX));
+    TRY(read_newest_entry(cx, c, entry));
 
     /* Spark's folders are in lower case, but other writers keep the name as it was given. */
     const char *spellings[] = {list_last(entry->name), list_last(name)};
@@ -188,6 +185,11 @@ list catalog_list_temporary(arena *a, const catalog *c)
             list_push(a, &entries, slot->value);
     list_sort(&entries, entry_order);
     return entries;
+}
+
+void catalog_forget_temporary(catalog *c)
+{
+    c->temporary = (map){c->arena, true};
 }
 
 static bool add_names_in(context *cx, catalog *c, const char *folder, const char *suffix,
@@ -262,15 +264,18 @@ const snapshot *catalog_load(context *cx, catalog *c, const char *location)
     return c->sandboxed && s->version != NO_VERSION ? remember_table(c, s) : s;
 }
 
-/* A log folder without commits is what a writer leaves that has only just begun, or died. */
 bool catalog_is_vacant(context *cx, catalog *c, const char *location, bool *vacant)
 {
-    list found = {0};
     *vacant = true;
-    TRY(map_get(&c->tables, location) || store_list(cx, c->storage, location, "", &found));
-    FOR_EACH (const folder_entry, f, found)
-        *vacant &= text_equal(f->name, "_delta_log");
-    return true;
+    return map_get(&c->tables, location) || folder_is_vacant(cx, c->storage, location, vacant);
+}
+
+static bool write_entry(context *cx, const catalog *c, const char *file, const json *stored)
+{
+    buffer content = {.arena = cx->arena};
+    json_write(&content, stored);
+    buffer_add_char(&content, '\n');
+    return store_create(cx, c->storage, file, buffer_bytes(&content), DURABLE);
 }
 
 bool catalog_put(context *cx, catalog *c, const catalog_entry *changed)
@@ -286,19 +291,33 @@ bool catalog_put(context *cx, catalog *c, const catalog_entry *changed)
     }
     if (c->sandboxed)
         return remember(c, &next);
-    buffer content = {.arena = a};
-    json_write(&content, entry_to_json(a, &next, c->warehouse));
-    buffer_add_char(&content, '\n');
-    return store_create(cx, c->storage, entry_file(a, c, next.name, next.generation),
-                        buffer_bytes(&content), DURABLE);
+    return write_entry(cx, c, entry_file(a, c, next.name, next.generation),
+                       entry_to_json(a, &next, c->warehouse));
 }
 
-void catalog_retract(context *cx, catalog *c, const catalog_entry *changed)
+bool catalog_put_stored(context *cx, catalog *c, list name, int64_t generation, const json *stored,
+                        bool *is_there)
 {
-    context quiet = {cx->arena, NEW(cx->arena, diagnostic), cx->random};
-    const char *file = entry_file(cx->arena, c, changed->name, changed->generation + 1);
-    if (!c->sandboxed && !changed->temporary && !store_delete(&quiet, c->storage, file))
-        report_hint(cx, "The statement was left half done. Delete %s.", file);
+    arena *a = cx->arena;
+    TRY((name.count && name.count <= 3 && is_storable(name) && generation >= 0) ||
+        fail(cx, "CATALOG_DAMAGED", "an entry that is to be stored has no sound name"));
+    const char *file = entry_file(a, c, name, generation);
+    catalog_entry entry = {name, .generation = generation};
+    buffer content = {.arena = a};
+    TRY(entry_from_json(cx, stored, file, c->warehouse, &entry));
+    *is_there = true;
+    if (!c->sandboxed && write_entry(cx, c, file, stored))
+        return true;
+    TRY(c->sandboxed || failed_with(cx, STORE_TAKEN));
+    if (!store_read(cx, c->storage, file, 0, ENTRY_LIMIT, &content))
+        return c->sandboxed && failed_with(cx, STORE_MISSING) && remember(c, &entry);
+    *is_there = json_equal(stored, json_parse(a, buffer_bytes(&content)));
+    return true;
+}
+
+const snapshot *catalog_pretend(catalog *c, const char *location, const snapshot *s)
+{
+    return map_put(&c->tables, text_keep(c->arena, location), s);
 }
 
 bool catalog_commit(context *cx, catalog *c, const commit *sealed)
@@ -306,38 +325,11 @@ bool catalog_commit(context *cx, catalog *c, const commit *sealed)
     return c->sandboxed ? remember_table(c, sealed->outcome) != NULL : commit_publish(cx, sealed);
 }
 
-static bool is_log(const folder_entry *entry)
-{
-    return text_equal(entry->name, "_delta_log");
-}
-
-static bool delete_tree(context *cx, catalog *c, const char *folder, bool is_own_table)
-{
-    list entries;
-    TRY(store_list(cx, c->storage, folder, "", &entries));
-    FOR_EACH (const folder_entry, entry, entries)
-        if (is_log(entry) && !is_own_table)
-            return true;
-    FOR_EACH (const folder_entry, entry, entries) {
-        const char *inner = location_child(cx->arena, folder, entry->name);
-        TRY(entry->is_folder ? delete_tree(cx, c, inner, false)
-                             : store_delete(cx, c->storage, inner));
-    }
-    return store_delete(cx, c->storage, folder);
-}
-
 bool catalog_delete_table(context *cx, catalog *c, const char *location)
 {
-    if (c->sandboxed)
-        return remember_table(c, snapshot_of_nothing(cx->arena, c->storage, location));
-    /* If the folder is itself a link, this deletes the link and leaves nothing to list. */
-    list entries;
-    TRY(store_delete(cx, c->storage, location) &&
-        store_list(cx, c->storage, location, "", &entries));
-    FOR_EACH (const folder_entry, entry, entries)
-        if (is_log(entry))
-            return delete_tree(cx, c, location, true);
-    return true;
+    return c->sandboxed
+               ? remember_table(c, snapshot_of_nothing(cx->arena, c->storage, location)) != NULL
+               : folder_delete_table(cx, c->storage, location);
 }
 
 bool catalog_delete_folder(context *cx, catalog *c, const char *location)

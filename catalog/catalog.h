@@ -24,6 +24,7 @@ MUST_CHECK bool catalog_list(context *cx, catalog *c, list name, list *entries);
 /* Everything that exists, each object after what holds it. */
 MUST_CHECK bool catalog_list_all(context *cx, catalog *c, list *entries);
 list catalog_list_temporary(arena *a, const catalog *c);
+void catalog_forget_temporary(catalog *c);
 /* Where Spark would put the object `name`, given the entry of what holds it. */
 const char *catalog_usual_location(arena *a, const catalog *c, const catalog_entry *holder,
                                    const char *name);
@@ -35,8 +36,13 @@ MUST_CHECK bool catalog_is_vacant(context *cx, catalog *c, const char *location,
 /* These two fail with STORE_TAKEN if what they build on has changed since it was read. */
 MUST_CHECK bool catalog_put(context *cx, catalog *c, const catalog_entry *changed);
 MUST_CHECK bool catalog_commit(context *cx, catalog *c, const commit *sealed);
-/* Takes back a catalog_put, after a later step of its statement has failed. */
-void catalog_retract(context *cx, catalog *c, const catalog_entry *changed);
+/* Stores an entry that is spelled out. `is_there` is false if that generation is another entry. */
+MUST_CHECK bool catalog_put_stored(context *cx, catalog *c, list name, int64_t generation,
+                                   const json *stored, bool *is_there);
+/* Makes catalog_load give `s`, or read the table again if that is NULL. Gives what was set before.
+ */
+const snapshot *catalog_pretend(catalog *c, const char *location, const snapshot *s);
+
 /* Deletes a managed table's folder. Follows no link, and spares other tables inside it. */
 MUST_CHECK bool catalog_delete_table(context *cx, catalog *c, const char *location);
 /* Deletes a schema's or a catalog's folder if nothing is left in it. */

@@ -1,6 +1,7 @@
 sources += files(
   'catalog.c',
   'entry.c',
+  'folders.c',
   'delta/actions.c',
   'delta/checkpoint.c',
   'delta/checksum.c',
@@ -22,6 +23,7 @@ sources += files(
   'delta/schema_json.c',
   'delta/snapshot.c',
   'delta/statistics.c',
+  'delta/transactions.c',
   'delta/type.c',
   'delta/validate.c',
   'delta/vector.c',

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/erasure.h"
+#include "cli/migrate.h"
 #include "cli/repl.h"
 #include "cli/reports.h"
 #include "cli/run.h"
@@ -94,11 +95,13 @@ static int dump(deltaddl *db, const options *o)
 int main(int argc, char **argv)
 {
     static int (*const commands[])(deltaddl *, const options *) = {
-        [COMMAND_RUN] = run,   [COMMAND_PARSE] = run,   [COMMAND_CHECK] = check,
-        [COMMAND_DUMP] = dump, [COMMAND_AUDIT] = audit, [COMMAND_ERASE] = erase};
+        [COMMAND_RUN] = run,    [COMMAND_PARSE] = run,       [COMMAND_CHECK] = check,
+        [COMMAND_DUMP] = dump,  [COMMAND_MIGRATE] = migrate, [COMMAND_AUDIT] = audit,
+        [COMMAND_ERASE] = erase};
     static char output_buffer[1 << 16], error_buffer[BUFSIZ];
     options o;
     options_parse(&o, argc, argv);
+    o.library.host = &o;
     o.library.on_note = show_note;
     o.library.on_progress = show_progress;
     terminal_detect();

@@ -4,6 +4,7 @@ command_sources = files(
   'erasure.c',
   'grid.c',
   'main.c',
+  'migrate.c',
   'options.c',
   'repl.c',
   'reports.c',

@@ -17,6 +17,7 @@ static const char HELP[] =
     "  deltaddl parse [OPTIONS] [FILE...]  print one JSON AST for each statement\n"
     "  deltaddl check [OPTIONS] PATH...    validate files or folders; writes nothing\n"
     "  deltaddl dump [OPTIONS]             print the warehouse as DDL, a baseline for check\n"
+    "  deltaddl migrate [OPTIONS] DIR      apply the pending migrations, each exactly once\n"
     "  deltaddl audit [OPTIONS] TABLE      find where the values of dropped columns still lie\n"
     "  deltaddl erase [OPTIONS] TABLE      remove them for good, and the table's history with "
     "them\n"
@@ -42,6 +43,11 @@ static const char HELP[] =
     "      --allow RULE      switch a rule off; repeatable\n"
     "      --strict          make every warning an error\n"
     "\n"
+    "Options for migrate:\n"
+    "      --status                show how each file stands, and change nothing\n"
+    "      --target VERSION        stop after this version\n"
+    "      --mark-applied VERSION  record the files up to this version without running them\n"
+    "\n"
     "Options for erase:\n"
     "      --yes                do it; without this, erase only prints its plan\n"
     "      --include-untracked  also delete young files that no version refers to\n"
@@ -65,6 +71,9 @@ enum {
     DENY,
     ALLOW,
     STRICT,
+    STATUS,
+    TARGET,
+    MARK_APPLIED,
     YES,
     INCLUDE_UNTRACKED,
 };
@@ -87,13 +96,16 @@ static const struct option long_options[] = {
     {"deny", required_argument, NULL, DENY},
     {"allow", required_argument, NULL, ALLOW},
     {"strict", no_argument, NULL, STRICT},
+    {"status", no_argument, NULL, STATUS},
+    {"target", required_argument, NULL, TARGET},
+    {"mark-applied", required_argument, NULL, MARK_APPLIED},
     {"yes", no_argument, NULL, YES},
     {"include-untracked", no_argument, NULL, INCLUDE_UNTRACKED},
     {0},
 };
 
-static const char *const command_names[] = {"run",   "parse", "check", "dump",
-                                            "audit", "erase", NULL};
+static const char *const command_names[] = {"run",     "parse", "check", "dump",
+                                            "migrate", "audit", "erase", NULL};
 static const char *const format_names[] = {"table", "json", "csv", "text", "github", "sarif", NULL};
 static const char *const dialect_names[] = {"databricks", "spark", NULL};
 
@@ -179,6 +191,15 @@ static void take_option(options *o, int option, const char **format)
     case STRICT:
         o->check.strict = true;
         break;
+    case STATUS:
+        o->migrate.only_status = true;
+        break;
+    case TARGET:
+        o->migrate.target = optarg;
+        break;
+    case MARK_APPLIED:
+        o->migrate.mark_applied = optarg;
+        break;
     case YES:
         o->is_confirmed = true;
         break;
@@ -214,6 +235,13 @@ static const struct {
                       0,
                       0,
                       "takes no files; name the warehouse with --warehouse"},
+    [COMMAND_MIGRATE] = {{"table", "json", "text"},
+                         "table or json",
+                         1,
+                         1,
+                         "needs one folder",
+                         STATUS,
+                         MARK_APPLIED},
     [COMMAND_AUDIT] = {{"table", "json", "text"}, "table or json", 1, 1, "needs one table"},
     [COMMAND_ERASE] = {{"table", "json", "text"},
                        "table or json",
@@ -246,6 +274,7 @@ void options_parse(options *o, int argc, char **argv)
 {
     *o = (options){.library = {DELTADDL_OPTIONS_VERSION},
                    .check = {DELTADDL_CHECK_OPTIONS_VERSION},
+                   .migrate = {DELTADDL_MIGRATE_OPTIONS_VERSION},
                    .erase = {DELTADDL_ERASE_OPTIONS_VERSION}};
     argv[0] = "deltaddl"; /* for getopt's messages */
     const char *format = NULL;
@@ -273,6 +302,10 @@ void options_parse(options *o, int argc, char **argv)
     if (operands < commands[o->command].fewest_operands ||
         operands > commands[o->command].most_operands)
         refuse("%s %s", command_names[o->command], commands[o->command].operands_text);
+    if (o->migrate.only_status + !!o->migrate.target + !!o->migrate.mark_applied > 1)
+        refuse("--status, --target and --mark-applied exclude each other");
+    if (o->keep_going && o->command == COMMAND_MIGRATE)
+        refuse("a migration cannot go on after a statement fails");
     const char *usual = getenv("DELTADDL_WAREHOUSE");
     if (!o->library.warehouse && o->command != COMMAND_CHECK)
         o->library.warehouse = usual && *usual ? usual : "spark-warehouse";

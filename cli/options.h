@@ -10,6 +10,7 @@ typedef enum {
     COMMAND_PARSE,
     COMMAND_CHECK,
     COMMAND_DUMP,
+    COMMAND_MIGRATE,
     COMMAND_AUDIT,
     COMMAND_ERASE
 } command_kind;
@@ -29,6 +30,7 @@ typedef struct {
     deltaddl_check_options check; /* its paths are the operands of every command */
     deltaddl_texts statements;    /* of -c */
     deltaddl_texts variables;     /* NAME=VALUE */
+    deltaddl_migrate_options migrate;
     deltaddl_erase_options erase;
     bool keep_going, is_confirmed;
 } options;

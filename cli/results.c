@@ -17,7 +17,7 @@ static void print_changes(const char *changes)
     }
 }
 
-static void print_summary(const deltaddl_result *result, bool dry_run)
+void print_summary(const deltaddl_result *result, bool dry_run)
 {
     if (result->object) {
         write_indented(stdout, result->object, 0);
@@ -107,7 +107,7 @@ static void print_json_rows(const deltaddl_result *result, const spool *s)
     putchar(']');
 }
 
-static void print_json_outcome(const deltaddl_result *result, bool dry_run)
+void print_json_outcome(const deltaddl_result *result, bool dry_run)
 {
     printf("{\"status\":\"ok\",\"line\":%u", result->line);
     if (result->object) {

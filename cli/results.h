@@ -7,3 +7,7 @@
 bool print_result(deltaddl *db, const deltaddl_result *result, const options *o);
 /* In grid.c. */
 bool print_grid(deltaddl *db, const deltaddl_result *result);
+
+/* What a statement without rows has done. The second leaves its object open. */
+void print_summary(const deltaddl_result *result, bool dry_run);
+void print_json_outcome(const deltaddl_result *result, bool dry_run);

@@ -151,18 +151,20 @@ static bool choose_location(creation *c)
                     .managed = !asked);
     if (asked)
         return true;
-    bool vacant = true;
+    /* In a migration, a slow runner may yet be deleting the folder that the name had. */
+    const char *id = p->session->new_table_id;
+    bool vacant = !(id && now->vacated);
     const snapshot *there;
     c->entry->location =
         catalog_usual_location(a, p->session->catalog, holder, list_last(now->name));
-    if (now->vacated)
+    if (now->vacated && vacant)
         TRY((there = catalog_load(p->cx, p->session->catalog, c->entry->location)) &&
             (there->version != NO_VERSION
                  ? !(vacant = false)
                  : catalog_is_vacant(p->cx, p->session->catalog, c->entry->location, &vacant)));
     if (!vacant)
-        c->entry->location =
-            text_format(a, "%s.%08x", c->entry->location, (uint32_t)random_next(a, p->cx->random));
+        c->entry->location = text_format(a, "%s.%.8s", c->entry->location,
+                                         id ? id : random_uuid(a, p->cx->random, ""));
     return true;
 }
 
@@ -256,7 +258,8 @@ static bool plan_first_version(creation *c, const snapshot *base)
                        : s->replace  ? "CREATE OR REPLACE TABLE"
                                      : "CREATE TABLE";
     commit *first = commit_new(a, base, s->query ? CONCAT(a, verb, " AS SELECT") : verb);
-    next.id = random_uuid(a, p->cx->random, "");
+    next.id =
+        p->session->new_table_id ? p->session->new_table_id : random_uuid(a, p->cx->random, "");
     next.created_millis = first->timestamp_millis;
     TRY(complete_properties(c, &next.properties) && commit_set_metadata(p->cx, first, next, true));
     /* A copy starts from its model's protocol, whatever versions and features it asks for. */

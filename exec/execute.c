@@ -146,30 +146,37 @@ bool plan_statement(context *cx, session *s, const piece *text, const ast_statem
            explain_failure(p, text, statement);
 }
 
-static bool attempt(context *cx, session *s, const piece *text, const ast_statement *statement,
-                    plan *p)
+bool plan_runnable(context *cx, session *s, const piece *text, const ast_statement *statement,
+                   plan *p)
 {
     TRY(plan_statement(cx, s, text, statement, p));
     if (p->obstacle.code)
         *cx->error = p->obstacle;
-    return (!p->obstacle.code && plan_apply(p)) || explain_failure(p, text, statement);
+    return !p->obstacle.code || explain_failure(p, text, statement);
+}
+
+bool wait_to_try_again(context *cx, uint64_t losses)
+{
+    TRY(failed_with(cx, STORE_TAKEN));
+    if (losses == MOST_ATTEMPTS)
+        return fail_at(cx, cx->error->span, "DELTA_MAX_COMMIT_RETRIES_EXCEEDED",
+                       "other writers got in first %d times in a row", MOST_ATTEMPTS);
+    uint64_t pause =
+        random_next(cx->arena, cx->random) % MIN(500 * losses, (uint64_t)LONGEST_PAUSE_MICROS);
+    nanosleep(&(struct timespec){.tv_nsec = (long)pause * 1000}, NULL);
+    return true;
 }
 
 bool execute_statement(context *cx, session *s, const piece *text, const ast_statement *statement,
                        plan *p)
 {
-    for (uint64_t count = 1;; count++) {
+    for (uint64_t losses = 1;; losses++) {
         context *scratch = MAKE(cx->arena, context, arena_child(cx->arena), cx->error, cx->random);
-        if (attempt(scratch, s, text, statement, p))
+        if (plan_runnable(scratch, s, text, statement, p) &&
+            (plan_apply(p) || explain_failure(p, text, statement)))
             return true;
         plan_discard(p);
-        TRY(failed_with(cx, STORE_TAKEN));
-        if (count == MOST_ATTEMPTS)
-            return fail_at(cx, cx->error->span, "DELTA_MAX_COMMIT_RETRIES_EXCEEDED",
-                           "other writers got in first %d times in a row", MOST_ATTEMPTS);
+        TRY(wait_to_try_again(cx, losses));
         arena_free(scratch->arena);
-        uint64_t pause =
-            random_next(cx->arena, cx->random) % MIN(500 * count, (uint64_t)LONGEST_PAUSE_MICROS);
-        nanosleep(&(struct timespec){.tv_nsec = (long)pause * 1000}, NULL);
     }
 }

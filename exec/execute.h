@@ -6,6 +6,12 @@
 /* Fills in `p`, and changes nothing that a reader of any table could see. */
 MUST_CHECK bool plan_statement(context *cx, session *s, const piece *text,
                                const ast_statement *statement, plan *p);
+/* The same, but what cannot be run here is a failure. */
+MUST_CHECK bool plan_runnable(context *cx, session *s, const piece *text,
+                              const ast_statement *statement, plan *p);
+/* After a failure: pauses and succeeds if that was a lost race, unless there have been too many. */
+MUST_CHECK bool wait_to_try_again(context *cx, uint64_t losses);
+
 /* Plans and applies. After losing a race with another writer, it does both again. */
 MUST_CHECK bool execute_statement(context *cx, session *s, const piece *text,
                                   const ast_statement *statement, plan *p);

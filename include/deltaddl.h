@@ -180,6 +180,53 @@ deltaddl_status deltaddl_check(deltaddl *db, const deltaddl_check_options *optio
 /* A sentence on what the rule finds; NULL if `code` is not a rule. */
 const char *deltaddl_rule_summary(const char *code);
 
+/* Migrating */
+
+#define DELTADDL_MIGRATE_OPTIONS_VERSION 1
+
+typedef struct {
+    unsigned version;
+    const char *folder;
+    const char *target; /* the version to stop at; NULL for all */
+    const char
+        *mark_applied; /* instead, record the files up to this version without running them */
+    bool only_status;  /* instead, change nothing */
+    /* Told of each statement, or run of statements with one commit, that this call applies. */
+    void (*on_statement)(void *host, const char *file, const deltaddl_result *result);
+} deltaddl_migrate_options;
+
+typedef struct {
+    const char *table;
+    int64_t version;
+} deltaddl_commit;
+
+typedef struct {
+    const char *file, *version; /* the second may be NULL */
+    /*
+     * "applied" or "marked"; still to run: "pending", "partly applied", or "changed" for a
+     * repeatable file; refused: "edited", "missing" or "out of order".
+     */
+    const char *state;
+    const char *checksum,
+        *time; /* as recorded; the time is NULL if the file has not been applied */
+    size_t commit_count;
+    const deltaddl_commit *const *commits;
+} deltaddl_migration;
+
+typedef struct {
+    size_t completed; /* the files that this call has finished or marked */
+    size_t pending, refused;
+    size_t file_count;
+    const deltaddl_migration *const *files;
+} deltaddl_migration_report;
+
+/*
+ * Plans all pending files, and then applies them, each statement once. After any failure or crash,
+ * and beside other runners, it is simply called again. A dry run records nothing.
+ */
+deltaddl_status deltaddl_migrate(deltaddl *db, const deltaddl_migrate_options *options,
+                                 const deltaddl_migration_report **report);
+
 /* Auditing and erasing */
 
 typedef struct {

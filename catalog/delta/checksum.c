@@ -32,6 +32,18 @@ bool checksum_agrees(const json *checksum, const json *metadata_action, const js
 static const char ABOUT_FILES[] = "numDeletedRecordsOpt numDeletionVectorsOpt histogramOpt "
                                   "fileSizeHistogram deletedRecordCountsHistogramOpt allFiles";
 
+static const json *transactions_after(arena *a, const json *before, const json *added)
+{
+    if (!before || !added)
+        return before;
+    json *after = json_array(a);
+    JSON_EACH (earlier, before)
+        if (!text_equal(json_get_text(earlier, "appId"), json_get_text(added, "appId")))
+            json_append(a, after, earlier);
+    json_append(a, after, added);
+    return after;
+}
+
 const json *checksum_after(arena *a, const commit *c, const snapshot *next,
                            const json *metadata_action, const char *transaction_id)
 {
@@ -56,7 +68,8 @@ const json *checksum_after(arena *a, const commit *c, const snapshot *next,
     if (!property_get(next->metadata.properties, "delta.setTransactionRetentionDuration") &&
         !property_get(c->base->metadata.properties, "delta.setTransactionRetentionDuration"))
         json_add(a, checksum, "setTransactions",
-                 is_new ? json_array(a) : json_get(before, "setTransactions"));
+                 transactions_after(a, is_new ? json_array(a) : json_get(before, "setTransactions"),
+                                    next->transaction));
     FOR_EACH (const domain, d, next->domains)
         json_append(a, domains, domain_to_json(a, d));
     json_add(a, checksum, "domainMetadata", domains);

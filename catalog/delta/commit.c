@@ -139,6 +139,12 @@ void commit_set_metric(arena *a, commit *c, const char *name, int64_t number)
     json_add_text(a, c->metrics, name, text_from_integer(a, number));
 }
 
+void commit_set_transaction(commit *c, const char *name, int64_t mark)
+{
+    c->transaction_name = name;
+    c->transaction_mark = mark;
+}
+
 static void stamp(arena *a, commit *c)
 {
     const snapshot *base = c->base;

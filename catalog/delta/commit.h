@@ -22,6 +22,8 @@ typedef struct {
     bool read_files, changes_rows;
     bool forgets_file_list; /* which the checksum would otherwise repeat, with its statistics */
     json *metrics;
+    const char *transaction_name; /* the appId of a txn action, if it has one */
+    int64_t transaction_mark;
     /*
      * Whether an add or a remove by another writer keeps this commit from following that one as it
      * is. If this is NULL, anything does. If it is not, all files that it adds are new.
@@ -49,6 +51,9 @@ MUST_CHECK bool commit_add_file(context *cx, commit *c, const json *add, bool ch
 void commit_remove_file(arena *scratch, commit *c, const json *add, bool changes_rows);
 void commit_add_change_file(commit *c, const json *action);
 void commit_set_metric(arena *a, commit *c, const char *name, int64_t number);
+
+/* This may still be called after commit_seal. */
+void commit_set_transaction(commit *c, const char *name, int64_t mark);
 
 /* Ends the building, and works out the snapshot that the commit leads to. */
 const snapshot *commit_seal(arena *a, commit *c);

@@ -36,6 +36,16 @@ static json *commit_info(arena *a, const commit *c, const char *transaction_id)
     return info;
 }
 
+static const json *transaction_action(arena *a, const commit *c)
+{
+    TRY(c->transaction_name);
+    json *action = json_object(a);
+    json_add_text(a, action, "appId", c->transaction_name);
+    json_add_integer(a, action, "version", c->transaction_mark);
+    json_add_integer(a, action, "lastUpdated", c->timestamp_millis);
+    return action;
+}
+
 /* If the log cannot be looked at, the commit is taken to stand, as it would be without this. */
 static bool check_is_first_use(context *cx, const snapshot *s)
 {
@@ -64,6 +74,8 @@ bool commit_write(context *cx, const commit *c)
         action_write(&lines, ACTION_METADATA, metadata_action);
     if (!protocol_equal(&c->protocol, &c->base->protocol))
         action_write(&lines, ACTION_PROTOCOL, protocol_to_json(a, &c->protocol));
+    if ((next->transaction = transaction_action(a, c)))
+        action_write(&lines, ACTION_TRANSACTION, next->transaction);
     FOR_EACH (const domain, d, c->domains)
         action_write(&lines, ACTION_DOMAIN, domain_to_json(a, d));
     buffer_append(&lines, c->file_actions.data, c->file_actions.length);

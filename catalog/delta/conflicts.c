@@ -9,10 +9,13 @@ enum { MOST_MOVES = 100 };
 static bool check_winner(context *cx, action_kind kind, const json *action, void *state)
 {
     const commit *c = state;
-    bool is_harmless = kind == ACTION_DOMAIN
-                           ? text_equal(json_get_text(action, "domain"), ROW_TRACKING_DOMAIN)
-                           : kind & (ACTION_ADD | ACTION_REMOVE) &&
-                                 !c->conflicts(cx, kind, action, c->conflict_state);
+    bool is_harmless = false;
+    if (kind == ACTION_DOMAIN)
+        is_harmless = text_equal(json_get_text(action, "domain"), ROW_TRACKING_DOMAIN);
+    else if (kind == ACTION_TRANSACTION)
+        is_harmless = !text_equal(json_get_text(action, "appId"), c->transaction_name);
+    else if (kind & (ACTION_ADD | ACTION_REMOVE))
+        is_harmless = !c->conflicts(cx, kind, action, c->conflict_state);
     return is_harmless ||
            fail(cx, STORE_TAKEN, "another writer has changed the table's %s", action_name(kind));
 }
@@ -38,7 +41,7 @@ static const commit *moved(context *cx, const commit *c)
     TRY((newest->version > old->version && text_equal(newest->metadata.id, old->metadata.id)) ||
         fail(cx, STORE_TAKEN, "another writer has replaced the table"));
     action_reader winners = {ACTION_ADD | ACTION_REMOVE | ACTION_METADATA | ACTION_PROTOCOL |
-                                 ACTION_DOMAIN,
+                                 ACTION_DOMAIN | ACTION_TRANSACTION,
                              check_winner, (void *)c};
     for (int64_t version = old->version + 1; version <= newest->version; version++)
         TRY(actions_read_commit(cx, old->storage, old->location, version, &winners));
@@ -49,6 +52,7 @@ static const commit *moved(context *cx, const commit *c)
     next->read_files = c->read_files;
     next->conflicts = c->conflicts;
     next->conflict_state = c->conflict_state;
+    commit_set_transaction(next, c->transaction_name, c->transaction_mark);
     TRY(actions_read_lines(
         cx, (bytes){c->file_actions.data, c->file_actions.length},
         &(action_reader){ACTION_ADD | ACTION_REMOVE | ACTION_CHANGE_FILE, repeat_action, next}));

@@ -117,6 +117,8 @@ bool files_replay(context *outer, const snapshot *s, action_reader wanted)
                             wanted.reads_typed_statistics};
     for (; s->previous; s = s->previous)
         TRY((!s->file_actions.length || actions_read_lines(&cx, s->file_actions, &reader)) &&
+            (!s->transaction || !(wanted.wanted & ACTION_TRANSACTION) ||
+             replay_action(&scratch, ACTION_TRANSACTION, s->transaction, &r)) &&
             finish_commit(&scratch, &r));
     for (int64_t version = s->version; version > s->segment.checkpoint_version; version--)
         TRY(actions_read_commit(&cx, s->storage, s->location, version, &reader) &&

@@ -23,6 +23,7 @@ typedef struct snapshot {
     log_segment segment;
     const struct snapshot *previous;
     bytes file_actions;
+    const json *transaction; /* the txn action of its commit, once that is written; may be NULL */
 } snapshot;
 
 MUST_CHECK snapshot *snapshot_load(context *cx, storage *s, const char *location);

@@ -167,7 +167,9 @@ static draft *open_draft(context *cx, const char *path, const char *prefix)
     d->temporary = CONCAT(a, d->folder, random_uuid(a, cx->random, prefix), ".tmp");
     *arena_defer(a, abandon) = d;
     int error = (d->descriptor = open(d->temporary, flags, 0666)) < 0 ? errno : 0;
-    if (error == ENOENT && !(error = make_folder(a, d->folder)))
+    /* A rival that gives up removes the empty folders that it made. */
+    for (int tries = 0; error == ENOENT && tries < 5 && !(error = make_folder(a, d->folder));
+         tries++)
         error = (d->descriptor = open(d->temporary, flags, 0666)) < 0 ? errno : 0;
     return error ? NULL_AFTER(failed(cx, error, "write", path)) : d;
 }

@@ -42,6 +42,8 @@ MUST_CHECK bool api_require_warehouse(const deltaddl *db, context *cx);
 /* `name` is written as in SQL. This starts the handle's plan anew. */
 MUST_CHECK const object *api_open_table(deltaddl *db, context *cx, const char *name);
 void api_note(deltaddl *db, const diagnostic *note, deltaddl_severity severity);
+void api_note_skipped(deltaddl *db, const piece *cell);
+void api_describe_outcome(arena *a, const plan *p, deltaddl_result *result);
 
 static inline deltaddl_status status_of(bool success)
 {

@@ -46,6 +46,15 @@ deltaddl_status deltaddl_load_file(deltaddl *db, const char *path)
     return api_call(db, load, &(script){path});
 }
 
+void api_note_skipped(deltaddl *db, const piece *cell)
+{
+    api_note(db,
+             &(diagnostic){"SKIPPED_CELL",
+                           text_format(db->statement, "skipped a %%%s cell", cell->language),
+                           .span = cell->span},
+             DELTADDL_SEVERITY_NOTE);
+}
+
 static bool next_piece(deltaddl *db, piece *next)
 {
     api_begin(db);
@@ -60,12 +69,7 @@ static bool next_piece(deltaddl *db, piece *next)
         if (next->kind == PIECE_END)
             db->queue_position++;
         else
-            api_note(
-                db,
-                &(diagnostic){"SKIPPED_CELL",
-                              text_format(db->statement, "skipped a %%%s cell", next->language),
-                              .span = next->span},
-                DELTADDL_SEVERITY_NOTE);
+            api_note_skipped(db, next);
     }
     return false;
 }
@@ -91,7 +95,7 @@ deltaddl_status deltaddl_parse_next(deltaddl *db, const deltaddl_result **result
     return api_call(db, parse_next, NULL);
 }
 
-static void describe_outcome(arena *a, const plan *p, deltaddl_result *result)
+void api_describe_outcome(arena *a, const plan *p, deltaddl_result *result)
 {
     const commit *first = plan_first_commit(p);
     const object *subject = p->subject;
@@ -141,7 +145,7 @@ static deltaddl_status run_next(deltaddl *db, context *cx, void *arguments)
                                         : text.span;
         api_note(db, note, DELTADDL_SEVERITY_WARNING);
     }
-    describe_outcome(cx->arena, p, &db->result);
+    api_describe_outcome(cx->arena, p, &db->result);
     if (p->row_type)
         describe_columns(cx->arena, p->row_type, &db->result);
     return DELTADDL_OK;

@@ -14,16 +14,6 @@ typedef struct {
     const map *variables;
 } check_run;
 
-/* Temporary views end with their file, since each file may be run in a session of its own. */
-static bool forget_temporary_views(checker *c)
-{
-    list views = catalog_list_temporary(c->cx->arena, c->session->catalog);
-    FOR_EACH (const catalog_entry, view, views)
-        TRY(catalog_put(c->cx, c->session->catalog,
-                        &(catalog_entry){view->name, OBJECT_NONE, .temporary = true}));
-    return true;
-}
-
 static bool check_file(check_run *run, const char *path, bool reported, statement_checker *check)
 {
     checker *c = &run->checker;
@@ -37,8 +27,11 @@ static bool check_file(check_run *run, const char *path, bool reported, statemen
         arena_reset(c->cx->arena);
         piece text = splitter_next(&pieces, c->cx->arena);
         c->site = site_new(&c->findings, c->script, &text, reported);
-        if (text.kind == PIECE_END)
-            return forget_temporary_views(c);
+        if (text.kind == PIECE_END) {
+            /* Each file may be run in a session of its own. */
+            catalog_forget_temporary(c->session->catalog);
+            return true;
+        }
         c->report.statements += counts;
         if (text.kind == PIECE_STATEMENT) {
             check(c, &text);

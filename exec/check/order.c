@@ -96,13 +96,13 @@ static bool is_forward_script(arena *a, const char *name)
     return text_ends_with(lower, ".sql") && !undoes;
 }
 
-static const script_file *script_at(arena *a, const char *path)
+const script_file *script_file_at(arena *a, const char *path, const char *name)
 {
     return MAKE(a, script_file, path, version_in(a, file_name(path)),
-                text_after(file_name(path), "R__") != NULL);
+                text_after(file_name(path), "R__") != NULL, name);
 }
 
-static bool gather(context *cx, const char *folder, int depth, list *files)
+static bool gather(context *cx, const char *folder, const char *below, int depth, list *files)
 {
     arena *a = cx->arena;
     list entries = {0};
@@ -114,9 +114,9 @@ static bool gather(context *cx, const char *folder, int depth, list *files)
         const char *path = CONCAT(a, folder, text_ends_with(folder, "/") ? "" : "/", entry->name);
         path += text_after(path, "./") ? strlen("./") : 0;
         if (*entry->name != '.' && entry->is_folder)
-            TRY(gather(cx, path, depth + 1, files));
+            TRY(gather(cx, path, CONCAT(a, below, entry->name, "/"), depth + 1, files));
         else if (*entry->name != '.' && is_forward_script(a, entry->name))
-            list_push(a, files, script_at(a, path));
+            list_push(a, files, script_file_at(a, path, CONCAT(a, below, entry->name)));
     }
     return true;
 }
@@ -127,8 +127,8 @@ bool scripts_find(context *cx, const char *path, list *files)
     list found = {0};
     TRY(local_store.stat(cx, NULL, path, &info));
     if (!info.is_folder)
-        found = list_of(cx->arena, script_at(cx->arena, path));
-    TRY(!info.is_folder || gather(cx, path, 0, &found));
+        found = list_of(cx->arena, script_file_at(cx->arena, path, path));
+    TRY(!info.is_folder || gather(cx, path, "", 0, &found));
     list_sort(&found, script_order);
     list_extend(cx->arena, files, found);
     return found.count || fail(cx, "UNREADABLE_INPUT", "there is no .sql file in %s", path);

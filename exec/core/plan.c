@@ -165,12 +165,24 @@ void plan_discard(plan *p)
     p->created = (list){0};
 }
 
+/* A store can fail after it has written, and a remote one can even write after it has failed. */
+static bool may_stand(const plan *p, const commit *failed)
+{
+    const snapshot *s = failed->base;
+    context quiet = {p->arena, &(diagnostic){0}, p->cx->random};
+    file_info next;
+    return !failed_with(p->cx, STORE_TAKEN) &&
+           (*s->location != '/' ||
+            !store_stat(&quiet, s->storage,
+                        log_file(p->arena, s->location, s->version + 1, ".json"), &next) ||
+            next.exists);
+}
+
 static bool apply_commit(plan *p, const commit *c)
 {
     context *cx = p->cx;
     bool committed = catalog_commit(cx, p->session->catalog, c);
-    /* After any failure but a lost race, the commit may stand. */
-    if (committed || !failed_with(cx, STORE_TAKEN))
+    if (committed || may_stand(p, c))
         p->created = (list){0};
     TRY(committed);
     if (p->session->mode == MODE_RUN && c->file_actions.length && checkpoint_is_due(c->outcome) &&

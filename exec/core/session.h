@@ -7,8 +7,9 @@
 
 typedef enum {
     MODE_RUN,
-    MODE_DRY_RUN, /* the catalog is sandboxed */
-    MODE_CHECK,   /* sandboxed too; rows are not read, and another engine will do the running */
+    MODE_DRY_RUN,   /* the catalog is sandboxed */
+    MODE_REHEARSAL, /* sandboxed too, and rows are not read */
+    MODE_CHECK,     /* the same, but another engine may do the running */
 } session_mode;
 
 typedef struct {
@@ -21,6 +22,8 @@ typedef struct {
     map variables;  /* the names that a checked script has declared */
     bool assumes;   /* a check that has not seen everything takes what is missing to exist */
     int64_t rehearsed_bytes; /* the size of the files that a dry run has written */
+    const char
+        *new_table_id; /* in a migration: what every runner gives the next table; else NULL */
     /* Told of long work now and then. It may be NULL, and cancels the statement by giving false. */
     bool (*on_progress)(void *host, uint64_t bytes_done, uint64_t bytes_in_all);
     void *host;

@@ -7,6 +7,11 @@
 
 enum { TERM_SIZE_LIMIT = 1 << 20, STEP_LIMIT = 20000 };
 
+static bool looks_for_obstacles(const plan *p)
+{
+    return p->session->mode != MODE_CHECK && !p->obstacle.code;
+}
+
 static bool is_collated(const field *f)
 {
     bool found = json_get(f->metadata, "__COLLATIONS");
@@ -43,7 +48,7 @@ static void note_meanings(plan *p, const term *t)
 
 void note_term_obstacles(plan *p, const term *t)
 {
-    if (!plan_touches_rows(p))
+    if (!looks_for_obstacles(p))
         return;
     const char *what = t->size > TERM_SIZE_LIMIT ? "an expression of over a million terms"
                                                  : term_obstacle(p->arena, t);
@@ -58,7 +63,7 @@ static void note_steps(plan *p, const relation *r, size_t *count)
 {
     if (++*count > STEP_LIMIT)
         plan_obstacle(p, r->span, "a query of over 20,000 steps");
-    if (!plan_touches_rows(p))
+    if (!looks_for_obstacles(p))
         return;
     if (r->kind == RELATION_OPAQUE)
         plan_obstacle(p, r->span, r->name);
@@ -82,5 +87,5 @@ void note_query_obstacles(plan *p, const relation *r)
 
 bool plan_touches_rows(const plan *p)
 {
-    return p->session->mode != MODE_CHECK && !p->obstacle.code;
+    return p->session->mode != MODE_REHEARSAL && looks_for_obstacles(p);
 }

@@ -2,6 +2,7 @@
 
 #include "base/calendar.h"
 #include "base/text.h"
+#include "catalog/folders.h"
 #include "catalog/store/location.h"
 #include "exec/rows/row_set.h"
 #include "exec/rows/statistics.h"
@@ -82,8 +83,8 @@ const char *new_file_path(context *cx, session *s, const char *folder, const cha
     const char *elsewhere = s->mode == MODE_RUN                 ? ""
                             : s->rehearsed_bytes < DRY_RUN_KEPT ? "memory:/dry-run/"
                                                                 : "discard:/";
-    return CONCAT(cx->arena, elsewhere, folder, kind, random_uuid(cx->arena, cx->random, "-00000-"),
-                  ".parquet");
+    return CONCAT(cx->arena, elsewhere, folder, kind,
+                  random_uuid(cx->arena, cx->random, FILE_NUMBER), ".parquet");
 }
 
 static bool start_file(sink *s, output *o, const value *row)

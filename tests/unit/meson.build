@@ -14,6 +14,7 @@ suites = files(
   'expression_test.c',
   'fitting_test.c',
   'erase_test.c',
+  'fault_test.c',
   'hint_test.c',
   'json_test.c',
   'keyword_test.c',
@@ -21,6 +22,7 @@ suites = files(
   'limit_test.c',
   'log_test.c',
   'memory_test.c',
+  'migrate_test.c',
   'parquet_test.c',
   'path_test.c',
   'purge_test.c',
@@ -43,13 +45,13 @@ suites = files(
 
 unit_tests = executable(
   'unit-tests',
-  files('checking.c', 'logs.c', 'main.c', 'support.c', 'traces.c', 'warehouse.c') + suites,
+  files('checking.c', 'faults.c', 'logs.c', 'main.c', 'migrations.c', 'support.c', 'traces.c', 'warehouse.c') + suites,
   c_args: [
     '-DCOMMAND="@0@"'.format(command.full_path()),
     '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
     '-DPROJECT="@0@"'.format(meson.project_source_root()),
   ],
-  link_args: '-Wl,--wrap=malloc,--wrap=calloc', # for memory_test.c
+  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=fsync', # see memory_test.c and support.c
   dependencies: [deltaddl_dep, dependency('check', version: '>= 0.13')],
 )
 test('unit', unit_tests, depends: command, timeout: 600, verbose: true)

@@ -4,7 +4,7 @@
 
 #include "tests/unit/warehouse.h"
 
-enum { RACERS = 6, ROUNDS = 5, WON = 0, LOST = 10, BROKE = 11 };
+enum { RACERS = 6, ROUNDS = 5, ALTERS_EACH = 10, WON = 0, LOST = 10, BROKE = 11 };
 
 /* Runs `script` in each racer, with # as its number. Returns how many succeeded. */
 static int race(const char *script, const char *losing_codes)
@@ -40,13 +40,13 @@ TEST(no_writer_overwrites_the_commit_of_another)
 {
     start_warehouse("CREATE TABLE t (a INT)" MAPPED);
     buffer script = {.arena = a};
-    for (int i = 0; i < ROUNDS; i++)
+    for (int i = 0; i < ALTERS_EACH; i++)
         buffer_format(&script, "ALTER TABLE t ADD COLUMN c#_%d INT;", i);
     ck_assert_int_eq(race(buffer_text(&script), ""), RACERS);
-    ck_assert_int_eq(newest_version("t"), (int64_t)RACERS * ROUNDS);
-    ck_assert_uint_eq(count_of_rows("SHOW COLUMNS IN t"), 1 + RACERS * ROUNDS);
+    ck_assert_int_eq(newest_version("t"), (int64_t)RACERS * ALTERS_EACH);
+    ck_assert_uint_eq(count_of_rows("SHOW COLUMNS IN t"), 1 + RACERS * ALTERS_EACH);
     ck_assert_pstr_eq(stored_property("t", "delta.columnMapping.maxColumnId"),
-                      text_from_integer(a, 1 + RACERS * ROUNDS));
+                      text_from_integer(a, 1 + RACERS * ALTERS_EACH));
     for (int64_t version = 1; version <= newest_version("t"); version++)
         ck_assert_int_eq(json_get_integer(action_of("t", version, "commitInfo"), "readVersion", -1),
                          version - 1);

@@ -1,0 +1,18 @@
+/* SHA-256 and Base64. Nettle is loaded on first use. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/context.h"
+
+/* Each gives 32 bytes. */
+MUST_CHECK bool digest(context *cx, bytes content, bytes *out);
+MUST_CHECK bool keyed_digest(context *cx, bytes key, bytes content, bytes *out);
+
+/* In lower case. */
+char *hex_text(arena *a, bytes data);
+/* The digest, as hex_text. */
+MUST_CHECK const char *digest_text(context *cx, bytes content);
+
+MUST_CHECK const char *to_base64(context *cx, bytes data);
+/* `out` has no data if `text` is not Base64. */
+MUST_CHECK bool from_base64(context *cx, const char *text, bytes *out);

@@ -1,0 +1,97 @@
+#include "cli/migrate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/results.h"
+#include "cli/run.h"
+#include "cli/terminal.h"
+
+static void print_statement(void *host, const char *file, const deltaddl_result *result)
+{
+    const options *o = host;
+    clear_progress();
+    if (o->format == FORMAT_JSON) {
+        print_json_outcome(result, o->library.dry_run);
+        fputs(",\"file\":", stdout);
+        write_json_string(stdout, file);
+        puts("}");
+    } else {
+        write_visible(stdout, file, strlen(file));
+        printf(":%u: ", result->line);
+        print_summary(result, o->library.dry_run);
+    }
+    fflush(stdout);
+}
+
+static void print_json_file(const deltaddl_migration *m)
+{
+    const char *const members[][2] = {{"file", m->file},
+                                      {"version", m->version},
+                                      {"state", m->state},
+                                      {"checksum", m->checksum},
+                                      {"time", m->time}};
+    for (size_t i = 0; i < sizeof members / sizeof *members; i++) {
+        printf("%c\"%s\":", i ? ',' : '{', members[i][0]);
+        write_json_string(stdout, members[i][1]);
+    }
+    fputs(",\"versions\":[", stdout);
+    for (size_t i = 0; i < m->commit_count; i++) {
+        fputs(i ? ",{\"table\":" : "{\"table\":", stdout);
+        write_json_string(stdout, m->commits[i]->table);
+        printf(",\"version\":%lld}", (long long)m->commits[i]->version);
+    }
+    puts("]}");
+}
+
+static void print_file(const deltaddl_migration *m)
+{
+    printf("%-15s %-25s ", m->state, m->time ? m->time : "");
+    write_visible(stdout, m->file, strlen(m->file));
+    for (size_t i = 0; i < m->commit_count; i++) {
+        fputs(i ? ", " : "  (", stdout);
+        write_visible(stdout, m->commits[i]->table, strlen(m->commits[i]->table));
+        printf(" v%lld", (long long)m->commits[i]->version);
+    }
+    puts(m->commit_count ? ")" : "");
+}
+
+static void print_totals(const deltaddl_migration_report *report, const options *o)
+{
+    size_t pending = report->pending - (o->library.dry_run ? report->completed : 0);
+    if (o->format == FORMAT_JSON)
+        printf("{\"summary\":{\"files\":%zu,\"%s\":%zu,\"pending\":%zu,\"refused\":%zu%s}}\n",
+               report->file_count, o->migrate.mark_applied ? "marked" : "applied",
+               report->completed, pending, report->refused,
+               o->library.dry_run ? ",\"dry_run\":true" : "");
+    else if (o->migrate.only_status)
+        printf("%zu file%s: %zu pending, %zu refused\n", report->file_count,
+               report->file_count == 1 ? "" : "s", pending, report->refused);
+    else
+        printf("%zu file%s %s, %zu pending%s\n", report->completed,
+               report->completed == 1 ? "" : "s",
+               o->migrate.mark_applied ? "marked as applied" : "applied", pending,
+               o->library.dry_run ? " (dry run)" : "");
+}
+
+int migrate(deltaddl *db, const options *o)
+{
+    deltaddl_migrate_options request = o->migrate;
+    request.folder = o->check.paths.items[0];
+    request.on_statement = print_statement;
+    const deltaddl_migration_report *report;
+    catch_interrupts();
+    deltaddl_status status = deltaddl_migrate(db, &request, &report);
+    clear_progress();
+    if (status != DELTADDL_OK) {
+        const deltaddl_diagnostic *error = deltaddl_error(db);
+        print_failure(error, o, error->line);
+        bool is_misuse = strcmp(error->code, "UNREADABLE_INPUT") == 0 ||
+                         strcmp(error->code, "INVALID_OPTIONS") == 0;
+        return is_misuse ? EXIT_USAGE : EXIT_FAILED;
+    }
+    for (size_t i = 0; request.only_status && i < report->file_count; i++)
+        (o->format == FORMAT_JSON ? print_json_file : print_file)(report->files[i]);
+    print_totals(report, o);
+    return report->refused ? EXIT_FAILED : EXIT_SUCCESS;
+}

@@ -1,0 +1,41 @@
+/* A folder of migrations, and how each of its files stands with the history. */
+#pragma once
+
+#include "exec/check/order.h"
+#include "exec/migrate/history.h"
+#include "lexer/splitter.h"
+
+typedef struct {
+    const char *name; /* below the folder */
+    const script_file *file;
+    source *script; /* these two are NULL for a file that only the history has */
+    const char *checksum;
+    list statements, skipped_cells; /* of piece, once migration_split has been called */
+    list checksums;                 /* the nth is of the first n + 1 statements */
+} migration;
+
+typedef enum {
+    STATE_APPLIED,
+    STATE_MARKED,
+    STATE_PENDING,
+    STATE_PARTIAL,
+    STATE_CHANGED, /* a repeatable file */
+    STATE_EDITED,  /* this and the rest are refused */
+    STATE_MISSING,
+    STATE_OUT_OF_ORDER,
+} migration_state;
+
+MUST_CHECK bool folder_read(context *cx, const char *path, const map *variables, list *migrations);
+MUST_CHECK bool migration_split(context *cx, migration *m);
+
+/* A pending file is taken to be in order here. */
+MUST_CHECK bool migration_state_of(context *cx, const history *h, migration *m,
+                                   migration_state *state);
+/* Adds the files that are missing, and gives a state for each. */
+MUST_CHECK migration_state *folder_assess(context *cx, const history *h, list *migrations);
+/* Fails for a state that is refused. */
+MUST_CHECK bool migration_check_state(context *cx, const history *h, const migration *m,
+                                      migration_state state);
+
+/* How many of the files it takes to reach a version. */
+MUST_CHECK bool folder_cut(context *cx, list migrations, const char *version, size_t *count);

@@ -1,0 +1,171 @@
+#include "exec/migrate/unit.h"
+
+#include "base/digest.h"
+#include "base/text.h"
+#include "catalog/delta/mapping.h"
+#include "catalog/delta/properties.h"
+#include "exec/execute.h"
+#include "exec/migrate/effects.h"
+#include "grammar/parser.h"
+
+typedef struct {
+    context *cx;
+    session *session;
+    const migration *migration;
+    const char *history_id;
+    unit *unit;
+} planning;
+
+static const piece *next_text(const planning *p)
+{
+    list statements = p->migration->statements;
+    return p->unit->after.statements < statements.count
+               ? statements.items[p->unit->after.statements]
+               : NULL;
+}
+
+static const char *table_id_for(const planning *p)
+{
+    arena *a = p->cx->arena;
+    const char *hex =
+        digest_text(p->cx, text_to_bytes(a, text_format(a, "%s:%lld", p->history_id,
+                                                        (long long)p->unit->after.position)));
+    return hex ? text_format(a, "%.8s-%.4s-4%.3s-8%.3s-%.12s", hex, hex + 8, hex + 12, hex + 15,
+                             hex + 18)
+               : NULL;
+}
+
+static bool plan_next(const planning *p, const ast_statement *statement, plan *out)
+{
+    TRY(statement->node.kind != AST_CREATE_TABLE || (p->session->new_table_id = table_id_for(p)));
+    return plan_runnable(p->cx, p->session, next_text(p), statement, out) ||
+           blame(p->cx, next_text(p)->span);
+}
+
+static void count_statement(const planning *p, const ast_statement *statement, const plan *planned)
+{
+    progress *after = &p->unit->after;
+    FOR_EACH (diagnostic, note, planned->notes) {
+        note->span = note->span.end     ? note->span
+                     : statement->table ? statement->table->node.span
+                                        : next_text(p)->span;
+        list_push(p->cx->arena, &p->unit->notes, note);
+    }
+    after->checksum = p->migration->checksums.items[after->statements++];
+    after->position++;
+}
+
+static bool has_lasting_step(const plan *planned)
+{
+    FOR_EACH (const plan_step, step, planned->steps)
+        if (step_is_lasting(step))
+            return true;
+    return false;
+}
+
+/* A query's rows are of no use here, but an error in them is. */
+static bool run_in_session(const planning *p, plan *planned)
+{
+    context scratch = context_scratch(p->cx);
+    TRY(plan_apply(planned));
+    for (const json *row = json_null(scratch.arena); planned->stream.next && row;
+         arena_reset(scratch.arena))
+        TRY(planned->stream.next(&scratch, planned->stream.state, &row) ||
+            blame(p->cx, next_text(p)->span));
+    arena_free(scratch.arena);
+    return true;
+}
+
+static bool changes_only_metadata(const ast_statement *s)
+{
+    return (s->node.kind >= AST_SET_PROPERTIES && s->node.kind <= AST_CLUSTER_BY) ||
+           s->node.kind == AST_COMMENT;
+}
+
+/*
+ * Delta wants a change of the mapping mode in a commit of its own, and the preview of type
+ * widening records the version of each change.
+ */
+static const commit *joinable_commit(const plan *planned)
+{
+    const commit *c = planned->steps.count == 1 ? plan_first_commit(planned) : NULL;
+    TRY(c && c->base->version != NO_VERSION && !c->file_actions.length);
+    TRY(!(c->protocol.features & FEATURE(TYPE_WIDENING_PREVIEW)));
+    return mapping_mode_of(&c->metadata) == mapping_mode_of(&c->base->metadata) ? c : NULL;
+}
+
+static void plan_joint_commit(plan *first, list commits)
+{
+    arena *a = first->arena;
+    const commit *last = list_last(commits);
+    commit *joint = commit_new(a, plan_first_commit(first)->base, "ALTER TABLE");
+    json *operations = json_array(a);
+    list names = {0};
+    FOR_EACH (const commit, c, commits) {
+        json_append(a, operations, json_string(a, c->operation));
+        if (!text_listed(names, c->operation))
+            list_push(a, &names, c->operation);
+        joint->writes_metadata |= c->writes_metadata;
+        joint->read_files |= c->read_files;
+        FOR_EACH (const domain, d, c->domains)
+            commit_set_domain(a, joint, d->name, d->configuration, d->removed);
+    }
+    json_add(a, joint->parameters, "operations", operations);
+    joint->metadata = last->metadata;
+    joint->protocol = last->protocol;
+    first->steps = (list){0};
+    plan_commit(first, (object *)first->subject, joint);
+    first->summary = text_join(a, names, ", ");
+}
+
+/* A statement that cannot be joined is planned again as the start of the next unit. */
+static bool join_following(const planning *p, list *commits)
+{
+    const commit *last = list_last(*commits);
+    for (const piece *text; (text = next_text(p));) {
+        const ast_statement *statement = parse_statement(p->cx, text, p->session->dialect);
+        plan planned;
+        if (!statement || !changes_only_metadata(statement))
+            return true;
+        const snapshot *real =
+            catalog_pretend(p->session->catalog, last->base->location, last->outcome);
+        bool succeeded = plan_next(p, statement, &planned);
+        catalog_pretend(p->session->catalog, last->base->location, real);
+        bool is_same_table = planned.subject && planned.subject->entry->location &&
+                             text_equal(planned.subject->entry->location, last->base->location);
+        plan_discard(&planned);
+        if (!succeeded)
+            return !is_same_table;
+        if (!is_same_table || (planned.steps.count && !joinable_commit(&planned)))
+            return true;
+        if (planned.steps.count)
+            list_push(p->cx->arena, commits, last = plan_first_commit(&planned));
+        count_statement(p, statement, &planned);
+    }
+    return true;
+}
+
+bool unit_plan(context *cx, session *s, const migration *m, const progress *before,
+               const char *history_id, unit *u)
+{
+    *u = (unit){{cx, cx->arena, s}, .after = *before};
+    planning p = {cx, s, m, history_id, u};
+    const ast_statement *statement = NULL;
+    while (!has_lasting_step(&u->plan) && (u->text = next_text(&p))) {
+        TRY((statement = parse_statement(cx, u->text, s->dialect)) || blame(cx, u->text->span));
+        TRY(plan_next(&p, statement, &u->plan) &&
+            (has_lasting_step(&u->plan) || run_in_session(&p, &u->plan)));
+        count_statement(&p, statement, &u->plan);
+    }
+    if (!u->text) {
+        u->plan.steps = (list){0};
+        catalog_forget_temporary(s->catalog);
+    } else if (changes_only_metadata(statement) && joinable_commit(&u->plan)) {
+        list commits = list_of(cx->arena, plan_first_commit(&u->plan));
+        TRY(join_following(&p, &commits));
+        if (commits.count > 1)
+            plan_joint_commit(&u->plan, commits);
+    }
+    u->after.session = session_to_json(cx->arena, s);
+    return true;
+}

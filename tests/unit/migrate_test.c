@@ -1,0 +1,251 @@
+/* Migrations: their order and history, what joins into one commit, and real crashes and races. */
+#include <signal.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "catalog/store/location.h"
+#include "tests/unit/migrations.h"
+
+enum { RUNNERS = 6, SEEDS = 4 };
+
+#define ASSERT_MIGRATES()                                                                          \
+    ck_assert_msg(text_equal(migrate_all(), "ok"), "%s", deltaddl_error(db)->message)
+
+static void remove_migration(const char *name)
+{
+    ck_assert_int_eq(unlink(location_child(a, migrations, name)), 0);
+}
+
+TEST(files_run_in_order_and_once)
+{
+    put_varied_migrations();
+    start_warehouse("");
+    ASSERT_MIGRATES();
+    ck_assert_str_eq(rows_of("SELECT id FROM shop.kept ORDER BY id", 1), "10, 11, 20, 21");
+    ck_assert_str_eq(rows_of("SELECT id FROM shop.v ORDER BY id", 1), "7, 8");
+    ck_assert(!exists("shop.db/t"));
+    const char *before = contents_of("");
+    ASSERT_MIGRATES();
+    ck_assert(text_equal(contents_of(""), before));
+}
+
+static const struct {
+    const char *third, *code;
+} mistakes[] = {
+    {"ALTER TABLE t DROP COLUMN nope", "UNRESOLVED_COLUMN.WITH_SUGGESTION"},
+    {"ALTER TABLE t DORP COLUMN a", "PARSE_SYNTAX_ERROR"},
+    {"INSERT INTO t SELECT x.a FROM t x JOIN t y ON x.a = y.a", "NOT_EXECUTABLE_HERE"},
+    {"GRANT SELECT ON t TO readers", "NOT_EXECUTABLE_HERE"},
+    {"DROP TABLE ${name}", "UNBOUND_SQL_PARAMETER"},
+};
+
+TEST_EACH(a_mistake_in_a_later_file_stops_the_run_before_the_first_commit, mistakes)
+{
+    put_migration("V1__a.sql", "CREATE TABLE t (a INT)" MAPPED);
+    put_migration("V2__b.sql", CONCAT(a, "INSERT INTO t VALUES (1);\n", mistakes[row].third));
+    start_warehouse("");
+    ck_assert_str_eq(migrate_all(), mistakes[row].code);
+    ck_assert(text_ends_with(deltaddl_error(db)->file, "V2__b.sql") &&
+              deltaddl_error(db)->line == 2);
+    ck_assert_str_eq(contents_of(""), "");
+}
+
+TEST(a_file_that_fails_on_its_rows_resumes_once_it_is_mended)
+{
+    const char *start =
+        "CREATE SCHEMA s; USE s; CREATE TABLE t (a INT); INSERT INTO t VALUES (-1);\n";
+    const char *rest =
+        "ALTER TABLE t ADD COLUMN b INT;\nALTER TABLE t ADD CONSTRAINT k CHECK (a > 0)";
+    put_migration("V1__a.sql", CONCAT(a, start, rest));
+    start_warehouse("");
+    ck_assert_str_eq(migrate_all(), "DELTA_NEW_CHECK_CONSTRAINT_VIOLATION");
+    ck_assert_uint_eq(deltaddl_error(db)->line, 3);
+    ck_assert_str_eq(migration_states(), "V1__a.sql partly applied");
+    ck_assert_str_eq(columns_of("s.t"), "a int");
+
+    put_migration("V1__a.sql", CONCAT(a, replaced(start, "-1", "1"), rest));
+    ck_assert_str_eq(migrate_all(), "MIGRATION_EDITED");
+    put_migration("V1__a.sql", CONCAT(a, "-- mended\n", start, "UPDATE t SET a = -a;", rest));
+    ASSERT_MIGRATES();
+    ck_assert_str_eq(rows_of("SELECT * FROM s.t", 2), "1 NULL");
+}
+
+TEST(the_history_must_match_the_folder)
+{
+    put_migration("V1__a.sql", "CREATE TABLE t (a INT);\n-- one\n");
+    put_migration("V3__c.sql", "INSERT INTO t VALUES (3)");
+    start_warehouse("");
+    ASSERT_MIGRATES();
+    put_migration("V4__d.sql", "INSERT INTO t VALUES (4)");
+    put_migration("V1__a.sql", "CREATE TABLE t (a INT);\n-- two\n");
+    ck_assert_str_eq(migrate_all(), "MIGRATION_EDITED");
+    remove_migration("V1__a.sql");
+    ck_assert_str_eq(migrate_all(), "MIGRATION_MISSING");
+    put_migration("V1__a.sql", "\xEF\xBB\xBF"
+                               "CREATE TABLE t (a INT);\r\n-- one\r\n");
+    put_migration("V2__b.sql", "INSERT INTO t VALUES (2)");
+    ck_assert_str_eq(migrate_all(), "MIGRATION_OUT_OF_ORDER");
+    ck_assert_str_eq(
+        migration_states(),
+        "V1__a.sql applied, V2__b.sql out of order, V3__c.sql applied, V4__d.sql pending");
+    remove_migration("V2__b.sql");
+    ASSERT_MIGRATES();
+    ck_assert_str_eq(rows_of("SELECT a FROM t ORDER BY a", 1), "3, 4");
+}
+
+TEST(a_repeatable_file_runs_again_when_it_changes)
+{
+    put_migration("V1__a.sql", "CREATE TABLE t (a INT)");
+    start_warehouse("");
+    static const char *const texts[] = {"1", "1", "2", "1"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        put_migration("R__seed.sql", CONCAT(a, "INSERT INTO t VALUES ", texts[i]));
+        ASSERT_MIGRATES();
+    }
+    remove_migration("R__seed.sql");
+    ASSERT_MIGRATES();
+    ck_assert_str_eq(rows_of("SELECT a FROM t ORDER BY a", 1), "1, 1, 2");
+}
+
+TEST(a_warehouse_can_be_adopted_and_migrated_in_part)
+{
+    put_migration("V1__a.sql", "CREATE TABLE t (a INT); GRANT SELECT ON t TO readers");
+    put_migration("V2__b.sql", "INSERT INTO t VALUES (2)");
+    put_migration("V3__c.sql", "INSERT INTO t VALUES (3)");
+    put_migration("R__v.sql", "CREATE OR REPLACE VIEW v AS SELECT a FROM t");
+    start_warehouse("CREATE TABLE t (a INT)");
+    ck_assert_str_eq(migrate_with((deltaddl_migrate_options){.mark_applied = "9"}),
+                     "INVALID_OPTIONS");
+    ck_assert_str_eq(migrate_with((deltaddl_migrate_options){.mark_applied = "1"}), "ok");
+    ck_assert_str_eq(migrate_with((deltaddl_migrate_options){.target = "V2"}), "ok");
+    ck_assert_str_eq(migration_states(),
+                     "V1__a.sql marked, V2__b.sql applied, V3__c.sql pending, R__v.sql pending");
+    const char *before = contents_of("");
+    reopen((deltaddl_options){.dry_run = true});
+    ASSERT_MIGRATES();
+    ck_assert(text_equal(contents_of(""), before));
+}
+
+static const struct {
+    const char *sql;
+    int64_t commits;
+} joins[] = {
+    {"ALTER TABLE t ADD COLUMN c INT; ALTER TABLE t DROP COLUMN b; ALTER TABLE t RENAME COLUMN c "
+     "TO b;"
+     "COMMENT ON TABLE t IS 'x'; ALTER TABLE t ADD CONSTRAINT k CHECK (a > 0); ALTER TABLE t "
+     "CLUSTER BY (a)",
+     1},
+    {"ALTER TABLE t ADD COLUMN c INT; ALTER TABLE t DROP COLUMN IF EXISTS z; ALTER TABLE default.T "
+     "DROP COLUMN c",
+     1},
+    {ENABLE_WIDENING "; ALTER TABLE t ALTER COLUMN a TYPE BIGINT; ALTER TABLE t SET TBLPROPERTIES "
+                     "(delta.enableInCommitTimestamps = true)",
+     1},
+    {"ALTER TABLE t ADD COLUMN c INT; UPDATE t SET c = 1; ALTER TABLE t ADD COLUMN d INT", 3},
+    {"ALTER TABLE t ADD COLUMN c INT; ALTER TABLE u ADD COLUMN c INT; ALTER TABLE t ADD COLUMN d "
+     "INT",
+     2},
+    {"ALTER TABLE t ADD COLUMN c INT; ALTER TABLE t SET TBLPROPERTIES (delta.columnMapping.mode = "
+     "'none');" ENABLE_MAPPING "; ALTER TABLE t DROP COLUMN b; ALTER TABLE t DROP COLUMN c",
+     4},
+};
+
+TEST_EACH(metadata_statements_on_one_table_make_one_commit, joins)
+{
+    const char *setup = "CREATE TABLE t (a INT, b INT)" MAPPED
+                        "; INSERT INTO t VALUES (1, 2); CREATE TABLE u (a INT)";
+    put_migration("V1__a.sql", joins[row].sql);
+    start_warehouse(CONCAT(a, setup, ";", joins[row].sql));
+    const char *expected = warehouse_state(), *protocol = rows_of("SHOW TBLPROPERTIES t", 1);
+    start_warehouse(setup);
+    ASSERT_MIGRATES();
+    ck_assert_str_eq(warehouse_state(), expected);
+    ck_assert_str_eq(rows_of("SHOW TBLPROPERTIES t", 1), protocol);
+    ck_assert_int_eq(newest_version("t"), 1 + joins[row].commits);
+    for (int64_t version = 2; version <= newest_version("t"); version++)
+        ck_assert_ptr_nonnull(action_of("t", version, "txn"));
+}
+
+TEST(a_long_history_is_read_from_its_last_whole_record)
+{
+    put_migration("V0__start.sql", "CREATE TABLE t (a INT)");
+    put_migration("V1__many.sql", repeated("ALTER TABLE t OWNER TO someone;", 110));
+    put_migration("V2__last.sql", "INSERT INTO t VALUES (1)");
+    start_warehouse("");
+    ASSERT_MIGRATES();
+    write_file(in_warehouse("_deltaddl.migrations/00000000000000000001.json"), bytes_of("unread"));
+    ck_assert_str_eq(migration_states(),
+                     "V0__start.sql applied, V1__many.sql applied, V2__last.sql applied");
+    const char *record = in_warehouse("_deltaddl.migrations/00000000000000000101.json");
+    write_file(record, bytes_of("{\"format\":2}"));
+    ck_assert_str_eq(migrate_all(), "MIGRATION_HISTORY_TOO_NEW");
+    unlink(record);
+    ck_assert_str_eq(migrate_all(), "MIGRATION_HISTORY_DAMAGED");
+}
+
+TEST(settings_that_may_be_secret_are_not_recorded)
+{
+    put_migration("V1__a.sql", "SET fs.azure.account.key = hunter2; CREATE TABLE t (a INT)");
+    start_warehouse("");
+    ASSERT_MIGRATES();
+    ck_assert_ptr_null(strstr(contents_of(""), "hunter2"));
+}
+
+/* Real processes */
+
+static pid_t start_runner(void)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        ck_assert(freopen("/dev/null", "w", stdout));
+        execl(COMMAND, COMMAND, "migrate", "--warehouse", warehouse, migrations, (char *)NULL);
+        _exit(127);
+    }
+    return child;
+}
+
+static bool succeeded(pid_t runner)
+{
+    int status;
+    ck_assert_int_eq(waitpid(runner, &status, 0), runner);
+    ck_assert(WIFSIGNALED(status) ? WTERMSIG(status) == SIGKILL : WEXITSTATUS(status) == 0);
+    return WIFEXITED(status);
+}
+
+static const char *undisturbed_state(void)
+{
+    put_varied_migrations();
+    start_warehouse("");
+    ASSERT_MIGRATES();
+    const char *state = warehouse_state_and_history();
+    start_warehouse("");
+    return state;
+}
+
+TEST_TIMES(six_runners_at_once_all_succeed, SEEDS)
+{
+    const char *expected = undisturbed_state();
+    pid_t runners[RUNNERS];
+    for (size_t i = 0; i < RUNNERS; i++)
+        runners[i] = start_runner();
+    for (size_t i = 0; i < RUNNERS; i++)
+        ck_assert(succeeded(runners[i]));
+    ck_assert_str_eq(warehouse_state_and_history(), expected);
+}
+
+/* The pauses grow, so that a slow machine also gets to the end. */
+TEST_TIMES(a_runner_that_is_killed_is_simply_run_again, SEEDS)
+{
+    const char *expected = undisturbed_state();
+    uint64_t seed = (uint64_t)row;
+    pid_t runner;
+    size_t longest_micros = 1000;
+    do {
+        warehouse_state();
+        runner = start_runner();
+        usleep((useconds_t)seeded_below(&seed, longest_micros += 500));
+        kill(runner, SIGKILL);
+    } while (!succeeded(runner));
+    ck_assert_str_eq(warehouse_state_and_history(), expected);
+}

@@ -1,0 +1,23 @@
+/* Folders of migrations, and what a warehouse holds after them. */
+#pragma once
+
+#include "tests/unit/warehouse.h"
+
+extern const char *migrations;
+
+/* Writes a file into `migrations`, which is made on first use. */
+void put_migration(const char *name, const char *sql);
+/* Files that use every kind of effect: commits, rows, views, renames, drops, and a name used again.
+ */
+void put_varied_migrations(void);
+
+/* These give the class of the failure, or "ok". */
+const char *migrate_with(deltaddl_migrate_options options);
+const char *migrate_all(void);
+/* As in "V1.sql applied, V2.sql pending". */
+const char *migration_states(void);
+
+/* The warehouse as DDL, and each table's rows. It fails the test if a table cannot be read. */
+const char *warehouse_state(void);
+/* The same, with each table's operations and the count of table folders. */
+const char *warehouse_state_and_history(void);
