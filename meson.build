@@ -39,7 +39,7 @@ else
 endif
 
 # These are loaded on first use, so only their headers are needed here.
-foreach name : ['libzstd', 'zlib', 'liblz4', 'libpcre2-8', 'nettle', 'libedit']
+foreach name : ['libzstd', 'zlib', 'liblz4', 'libpcre2-8', 'nettle', 'libcurl', 'expat', 'libedit']
   libraries += dependency(name).partial_dependency(compile_args: true, includes: true)
 endforeach
 

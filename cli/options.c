@@ -23,13 +23,15 @@ static const char HELP[] =
     "them\n"
     "\n"
     "Options:\n"
-    "  -w, --warehouse DIR   default: $DELTADDL_WAREHOUSE, else ./spark-warehouse; check has none\n"
+    "  -w, --warehouse DIR   a folder, or a URL at s3://, s3a://, abfss:// or az://\n"
+    "                        default: $DELTADDL_WAREHOUSE, else ./spark-warehouse; check has none\n"
     "  -c, --command SQL     run SQL instead of files\n"
     "      --format FORMAT   table, json or csv; for check: text, json, github or sarif\n"
     "      --keep-going      go on after a statement fails\n"
     "      --dry-run         show what would change, and write nothing\n"
     "      --var NAME=VALUE  give a placeholder its value; repeatable\n"
     "      --dialect NAME    databricks (the default) or spark\n"
+    "      --no-other-writers  write to a table on S3 although Spark has written to it lately\n"
     "  -h, --help\n"
     "      --version\n"
     "\n"
@@ -62,6 +64,7 @@ enum {
     DRY_RUN,
     VAR,
     DIALECT,
+    NO_OTHER_WRITERS,
     VERSION,
     BASELINE,
     SINCE,
@@ -87,6 +90,7 @@ static const struct option long_options[] = {
     {"dry-run", no_argument, NULL, DRY_RUN},
     {"var", required_argument, NULL, VAR},
     {"dialect", required_argument, NULL, DIALECT},
+    {"no-other-writers", no_argument, NULL, NO_OTHER_WRITERS},
     {"version", no_argument, NULL, VERSION},
     {"baseline", required_argument, NULL, BASELINE},
     {"since", required_argument, NULL, SINCE},
@@ -156,6 +160,9 @@ static void take_option(options *o, int option, const char **format)
         break;
     case DRY_RUN:
         o->library.dry_run = true;
+        break;
+    case NO_OTHER_WRITERS:
+        o->library.no_other_writers = true;
         break;
     case VAR:
         if (!strchr(optarg, '=') || *optarg == '=')

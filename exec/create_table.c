@@ -395,7 +395,8 @@ static bool plan_over_existing(creation *c, const snapshot *base)
                hint(p->cx, "To use it, add LOCATION '%s'.", base->location);
     }
     if (overwrites(c))
-        return check_replaceable(c, base) && plan_first_version(c, base);
+        return check_replaceable(c, base) && (base->previous || check_no_rival(p, base)) &&
+               plan_first_version(c, base);
     TRY(!c->definition.rows || fail(p->cx, "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
                                     "a Delta table lies at %s already", base->location));
     TRY(check_adoption(c, base));

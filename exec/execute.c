@@ -5,6 +5,7 @@
 #include "base/calendar.h"
 #include "base/text.h"
 #include "catalog/delta/mapping.h"
+#include "catalog/delta/rivals.h"
 #include "exec/core/advice.h"
 #include "exec/statements.h"
 
@@ -91,13 +92,25 @@ static const struct {
     [AST_FOREIGN] = {plan_foreign},
 };
 
+bool check_no_rival(plan *p, const snapshot *s)
+{
+    bool is_trusted = p->session->has_no_other_writers || p->session->mode == MODE_CHECK;
+    TRY(is_trusted || rival_find(p->cx, s));
+    return is_trusted || !s->rival.exists || !rival_is_recent(s, s->rival.version) ||
+           fail(p->cx, "UNSAFE_CONCURRENT_WRITER",
+                "Spark or Databricks wrote version %lld of this table. On S3 their writers do not "
+                "create commits conditionally, so one that is running could overwrite this commit",
+                (long long)s->rival.version) ||
+           hint(p->cx, "Stop the other writers, and then pass --no-other-writers.");
+}
+
 bool require_writable(plan *p, const object *table)
 {
     const snapshot *s = table->snapshot;
     /* What was planned here is sound. */
     if (s->previous)
         return true;
-    TRY(snapshot_check_writable(p->cx, s));
+    TRY(snapshot_check_writable(p->cx, s) && check_no_rival(p, s));
     if (mapping_counter_is_wrong(&s->metadata))
         plan_note(p, (span){0}, "DELTA_COLUMN_MAPPING_MAX_COLUMN_ID_NOT_SET",
                   MAPPING_MAX_ID

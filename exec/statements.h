@@ -25,6 +25,8 @@ planner plan_optimize, plan_reorg, plan_vacuum;
 
 /* Fails if `table` cannot safely be changed, and notes the flaws that can be lived with. */
 MUST_CHECK bool require_writable(plan *p, const object *table);
+/* The part of that which fails if Spark may be writing to the table on S3. */
+MUST_CHECK bool check_no_rival(plan *p, const snapshot *s);
 /* What Spark's parser refuses before any table is looked up: bad types and reserved keys. */
 MUST_CHECK bool check_wording(plan *p, const ast_statement *s);
 /* Checks the properties, which are ast_clause, and gives them in their stored spelling. */

@@ -60,7 +60,7 @@ typedef enum { DELTADDL_DATABRICKS, DELTADDL_SPARK } deltaddl_dialect;
 /* Start from {DELTADDL_OPTIONS_VERSION}. Zero is the default for every other member. */
 typedef struct {
     unsigned version;
-    const char *warehouse; /* a folder; NULL keeps everything in memory */
+    const char *warehouse; /* a folder or a URL; NULL keeps everything in memory */
     deltaddl_dialect dialect;
     bool dry_run; /* reads the warehouse, but keeps every change in memory */
 
@@ -69,6 +69,9 @@ typedef struct {
     void (*on_note)(void *host, const deltaddl_diagnostic *note);
     /* Called now and then during long work. False cancels the statement, which then fails. */
     bool (*on_progress)(void *host, uint64_t bytes_done, uint64_t bytes_in_all);
+
+    /* A promise that allows writing to a table on S3 that Spark has written to lately. */
+    bool no_other_writers;
 } deltaddl_options;
 
 /* Close `*db` even after a failure. It is NULL only if there was no memory for it. */

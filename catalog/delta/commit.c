@@ -172,7 +172,7 @@ const snapshot *commit_seal(arena *a, commit *c)
             text_format(a, "{\"rowIdHighWaterMark\":%lld}", (long long)c->row_id_mark), false);
     c->outcome =
         MAKE(a, snapshot, base->storage, base->location, base->version + 1, c->timestamp_millis,
-             c->metadata, c->protocol, base->domains, .previous = base,
+             c->metadata, c->protocol, base->domains, .rival = base->rival, .previous = base,
              .file_actions = {c->file_actions.data, c->file_actions.length});
     FOR_EACH (const domain, changed, c->domains)
         c->outcome->domains = domains_with(a, c->outcome->domains, changed, false);

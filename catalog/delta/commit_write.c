@@ -2,6 +2,7 @@
 #include "catalog/delta/actions.h"
 #include "catalog/delta/checksum.h"
 #include "catalog/delta/commit.h"
+#include "catalog/delta/rivals.h"
 
 static json *parameters_of(arena *a, const commit *c)
 {
@@ -32,6 +33,8 @@ static json *commit_info(arena *a, const commit *c, const char *transaction_id)
     if (property_is_true(c->metadata.properties, ROW_TRACKING))
         json_add(a, info, "tags", tags);
     json_add_text(a, info, "engineInfo", "deltaddl/" DELTADDL_BUILD_VERSION);
+    if (c->base->rival.exists && rival_is_recent(c->base, c->base->rival.version))
+        json_add_integer(a, info, LAST_SPARK_VERSION, c->base->rival.version);
     json_add_text(a, info, "txnId", transaction_id);
     return info;
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "catalog/delta/actions.h"
 #include "catalog/delta/commit.h"
+#include "catalog/delta/rivals.h"
 
 enum { MOST_MOVES = 100 };
 
@@ -40,6 +41,9 @@ static const commit *moved(context *cx, const commit *c)
     TRY(newest);
     TRY((newest->version > old->version && text_equal(newest->metadata.id, old->metadata.id)) ||
         fail(cx, STORE_TAKEN, "another writer has replaced the table"));
+    TRY(rival_find(cx, newest) && (!newest->rival.exists || newest->rival.version <= old->version ||
+                                   !rival_is_recent(newest, newest->rival.version) ||
+                                   fail(cx, STORE_TAKEN, "Spark has written to the table")));
     action_reader winners = {ACTION_ADD | ACTION_REMOVE | ACTION_METADATA | ACTION_PROTOCOL |
                                  ACTION_DOMAIN | ACTION_TRANSACTION,
                              check_winner, (void *)c};

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { VERSION_DIGITS = 20, PART_DIGITS = 10, UUID_LENGTH = 36 };
+enum { VERSION_DIGITS = 20, PART_DIGITS = 10, UUID_LENGTH = 36, POINTER_UNCLEAR = -2 };
 
 typedef enum { LOG_COMMIT, LOG_CHECKSUM, LOG_CHECKPOINT } log_file_kind;
 
@@ -13,6 +13,7 @@ typedef struct {
     int64_t version;
     log_file_kind kind;
     int64_t part_count; /* of a checkpoint */
+    file_info info;
 } listed_file;
 
 struct log_listing {
@@ -106,20 +107,103 @@ static bool is_listed(const log_listing *log, int64_t version, log_file_kind kin
     return file && file->version == version && file->kind == kind;
 }
 
-const log_listing *log_list(context *cx, storage *s, const char *table)
+static const log_listing *list_from(context *cx, storage *s, const char *table, int64_t version)
 {
     list entries;
-    TRY(store_list(cx, s, log_folder(cx->arena, table), "", &entries));
+    TRY(store_list(cx, s, log_folder(cx->arena, table),
+                   version > 0 ? text_format(cx->arena, "%020lld", (long long)version) : "",
+                   &entries));
     log_listing *log = MAKE(cx->arena, log_listing, s, table, .newest = NO_VERSION);
     listed_file file;
     FOR_EACH (const folder_entry, entry, entries) {
         if (!read_name(entry->name, &file))
             continue;
+        file.info = entry->info;
         list_push(cx->arena, &log->files, CLONE(cx->arena, &file));
         log->newest = MAX(log->newest, file.version);
     }
     list_sort(&log->files, file_order);
     return log;
+}
+
+const log_listing *log_list(context *cx, storage *s, const char *table)
+{
+    return list_from(cx, s, table, 0);
+}
+
+/* The version in _last_checkpoint, which is only a hint; NO_VERSION if there is no such file. */
+static bool read_pointer(context *cx, storage *s, const char *table, int64_t *version)
+{
+    enum { POINTER_LIMIT = 64 };
+    arena *a = cx->arena;
+    buffer pointer = {.arena = a};
+    bool exists = store_read(cx, s, location_child(a, log_folder(a, table), "_last_checkpoint"), 0,
+                             POINTER_LIMIT, &pointer);
+    const char *digits = strstr(buffer_text(&pointer), "\"version\":");
+    *version = !exists  ? NO_VERSION
+               : digits ? strtoll(strchr(digits, ':') + 1, NULL, 10)
+                        : POINTER_UNCLEAR;
+    return exists || failed_with(cx, STORE_MISSING);
+}
+
+/* Takes the checkpoint whose last part is at `position`, if no part is missing or empty. */
+static bool try_checkpoint(context *cx, const log_listing *log, size_t position,
+                           log_segment *segment)
+{
+    const listed_file *last = log->files.items[position];
+    if (last->kind != LOG_CHECKPOINT || last->part_count > (int64_t)position + 1)
+        return true;
+    list parts = {0};
+    for (size_t i = position + 1 - (size_t)last->part_count; i <= position; i++) {
+        const listed_file *part = log->files.items[i];
+        if (part->version != last->version || part->part_count != last->part_count)
+            return true;
+        const char *location =
+            location_child(cx->arena, log_folder(cx->arena, log->table), part->name);
+        file_info info = part->info;
+        TRY(info.exists || store_stat(cx, log->storage, location, &info));
+        if (info.size == 0)
+            return true;
+        list_push(cx->arena, &parts, location);
+    }
+    segment->checkpoint_version = last->version;
+    segment->checkpoint_files = parts;
+    return true;
+}
+
+static bool find_checkpoint(context *cx, const log_listing *log, int64_t version,
+                            log_segment *segment)
+{
+    *segment = (log_segment){version, NO_VERSION};
+    size_t position = position_of(log, version + 1, LOG_COMMIT);
+    while (position > 0 && segment->checkpoint_version == NO_VERSION)
+        TRY(try_checkpoint(cx, log, --position, segment));
+    return true;
+}
+
+const log_listing *log_list_recent(context *cx, storage *s, const char *table)
+{
+    int64_t version = NO_VERSION;
+    log_segment segment;
+    TRY(!store_is_remote(table) || read_pointer(cx, s, table, &version));
+    const log_listing *log = list_from(cx, s, table, version);
+    TRY(log);
+    bool is_enough = version <= 0 ||
+                     (log->newest >= version && find_checkpoint(cx, log, log->newest, &segment) &&
+                      segment.checkpoint_version != NO_VERSION);
+    return is_enough ? log : log_list(cx, s, table);
+}
+
+bool log_commit_info(context *cx, const log_listing *log, int64_t version, file_info *info)
+{
+    const listed_file *file = is_listed(log, version, LOG_COMMIT)
+                                  ? log->files.items[position_of(log, version, LOG_COMMIT)]
+                                  : NULL;
+    if (!file || !file->info.exists)
+        return store_stat(cx, log->storage, log_file(cx->arena, log->table, version, ".json"),
+                          info);
+    *info = file->info;
+    return true;
 }
 
 bool log_exists(context *cx, storage *s, const char *table, bool *exists)
@@ -152,31 +236,6 @@ bool log_has_checksum(const log_listing *log, int64_t version)
     return is_listed(log, version, LOG_CHECKSUM);
 }
 
-/* Takes the checkpoint whose last part is at `position`, if no part is missing or empty. */
-static bool try_checkpoint(context *cx, const log_listing *log, size_t position,
-                           log_segment *segment)
-{
-    const listed_file *last = log->files.items[position];
-    if (last->kind != LOG_CHECKPOINT || last->part_count > (int64_t)position + 1)
-        return true;
-    list parts = {0};
-    for (size_t i = position + 1 - (size_t)last->part_count; i <= position; i++) {
-        const listed_file *part = log->files.items[i];
-        if (part->version != last->version || part->part_count != last->part_count)
-            return true;
-        const char *location =
-            location_child(cx->arena, log_folder(cx->arena, log->table), part->name);
-        file_info info;
-        TRY(store_stat(cx, log->storage, location, &info));
-        if (info.size == 0)
-            return true;
-        list_push(cx->arena, &parts, location);
-    }
-    segment->checkpoint_version = last->version;
-    segment->checkpoint_files = parts;
-    return true;
-}
-
 /* A listing that ran beside a writer may have missed a commit, though it saw a later one. */
 static bool check_commit_exists(context *cx, const log_listing *log, int64_t version)
 {
@@ -191,34 +250,29 @@ static bool check_commit_exists(context *cx, const log_listing *log, int64_t ver
 
 bool log_find_segment(context *cx, const log_listing *log, int64_t version, log_segment *segment)
 {
-    *segment = (log_segment){version, NO_VERSION};
-    size_t position = position_of(log, version + 1, LOG_COMMIT);
-    while (position > 0 && segment->checkpoint_version == NO_VERSION)
-        TRY(try_checkpoint(cx, log, --position, segment));
+    TRY(find_checkpoint(cx, log, version, segment));
     for (int64_t needed = MIN(segment->checkpoint_version + 1, version); needed <= version;
          needed++)
         TRY(check_commit_exists(cx, log, needed));
     return true;
 }
 
-/* Cleaning goes from old to new and follows a checkpoint, so two small looks rule out most cases.
- */
+/* Cleaning goes from old to new and follows a checkpoint. A disk cannot list a part of a folder, so
+ * there two small looks rule out most cases. */
 bool log_version_was_used(context *cx, storage *s, const char *table, int64_t version,
                           bool *was_used)
 {
-    enum { POINTER_LIMIT = 64 };
-    arena *a = cx->arena;
-    file_info before = {.exists = true};
-    buffer pointer = {.arena = a};
     *was_used = false;
-    TRY(!version || store_stat(cx, s, log_file(a, table, version - 1, ".json"), &before));
-    TRY(store_read(cx, s, location_child(a, log_folder(a, table), "_last_checkpoint"), 0,
-                   POINTER_LIMIT, &pointer) ||
-        failed_with(cx, STORE_MISSING));
-    const char *digits = text_after(buffer_text(&pointer), "{\"version\":");
-    if (before.exists && (!pointer.length || (digits && strtoll(digits, NULL, 10) < version)))
-        return true;
-    const log_listing *log = log_list(cx, s, table);
+    if (!store_is_remote(table)) {
+        file_info before = {.exists = true};
+        int64_t pointed;
+        TRY((!version ||
+             store_stat(cx, s, log_file(cx->arena, table, version - 1, ".json"), &before)) &&
+            read_pointer(cx, s, table, &pointed));
+        if (before.exists && pointed != POINTER_UNCLEAR && pointed < version)
+            return true;
+    }
+    const log_listing *log = list_from(cx, s, table, version - 1);
     TRY(log);
     FOR_EACH (const listed_file, file, log->files)
         *was_used |= file->kind == LOG_CHECKPOINT && file->version > version;

@@ -22,6 +22,10 @@ int64_t log_version_of(const char *name);
 /* Whether the folder holds a table. This seldom has to list the log, which can be long. */
 MUST_CHECK bool log_exists(context *cx, storage *s, const char *table, bool *exists);
 MUST_CHECK const log_listing *log_list(context *cx, storage *s, const char *table);
+/* The same, but it may leave out what the newest version does not need. */
+MUST_CHECK const log_listing *log_list_recent(context *cx, storage *s, const char *table);
+MUST_CHECK bool log_commit_info(context *cx, const log_listing *log, int64_t version,
+                                file_info *info);
 /* NO_VERSION if the folder holds no table. */
 int64_t log_newest(const log_listing *log);
 /* The start of the unbroken run of commits that ends with the newest. */

@@ -5,6 +5,7 @@
 #include "catalog/delta/actions.h"
 #include "catalog/delta/checksum.h"
 #include "catalog/delta/mapping.h"
+#include "catalog/delta/rivals.h"
 
 /* A newest commit up to this size is read even if a .crc would spare that, to notice damage. */
 enum { SMALL_COMMIT = 256 << 10 };
@@ -17,6 +18,7 @@ typedef struct {
     map domains;
     int64_t in_commit_timestamp;
     const char *transaction_id;
+    snapshot *snapshot;
     bool in_checkpoint;
     bool checksums_are_stale; /* the newest one belongs to another commit */
 } replay;
@@ -52,6 +54,7 @@ static void narrow_search(replay *r)
 
 static void note_commit_info(replay *r, const json *action)
 {
+    r->snapshot->rival = rival_note_of(action, r->snapshot->version);
     r->in_commit_timestamp = json_get_integer(action, "inCommitTimestamp", 0);
     r->transaction_id = text_copy(r->arena, json_get_text(action, "txnId"));
 }
@@ -95,7 +98,7 @@ static bool is_of_newest_commit(const json *checksum, const replay *r)
 static bool read_newest_commit(context *cx, const log_listing *log, snapshot *s, replay *r)
 {
     file_info file;
-    TRY(store_stat(cx, s->storage, log_file(cx->arena, s->location, s->version, ".json"), &file));
+    TRY(log_commit_info(cx, log, s->version, &file));
     s->timestamp_millis = file.modified_millis;
     if (log_has_checksum(log, s->version))
         s->checksum = checksum_read(cx, s->storage, s->location, s->version);
@@ -151,7 +154,7 @@ static bool check_features_are_listed(context *cx, const snapshot *s)
 static snapshot *load_version(context *cx, const log_listing *log, snapshot *s, int64_t version)
 {
     arena *a = cx->arena;
-    replay r = {a, .domains.arena = a};
+    replay r = {a, .domains.arena = a, .snapshot = s};
     r.reader = (action_reader){
         ACTION_METADATA | ACTION_PROTOCOL | ACTION_DOMAIN | ACTION_COMMIT_INFO, note_action, &r};
     s->version = version;
@@ -177,7 +180,7 @@ snapshot *snapshot_of_nothing(arena *a, storage *s, const char *location)
 
 snapshot *snapshot_load(context *cx, storage *s, const char *location)
 {
-    const log_listing *log = log_list(cx, s, location);
+    const log_listing *log = log_list_recent(cx, s, location);
     TRY(log);
     snapshot *loaded = snapshot_of_nothing(cx->arena, s, location);
     return log_newest(log) == NO_VERSION ? loaded : load_version(cx, log, loaded, log_newest(log));

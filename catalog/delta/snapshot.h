@@ -9,6 +9,12 @@ typedef struct {
     bool removed;
 } domain;
 
+/* The last commit by Spark or Databricks; see rivals.h. */
+typedef struct {
+    bool is_known, exists;
+    int64_t version;
+} rival_note;
+
 typedef struct snapshot {
     storage *storage;
     const char *location;
@@ -17,6 +23,7 @@ typedef struct snapshot {
     metadata metadata;
     protocol protocol;
     list domains;
+    rival_note rival;
     const json *checksum; /* the content of the version's .crc, if it has a sound one */
 
     /* A snapshot that was loaded has a segment. One that was planned has what it follows from. */

@@ -3,14 +3,44 @@
 #include "catalog/parquet/format.h"
 #include "catalog/parquet/input.h"
 
-enum { READ_SIZE = 256 << 10, HEADER_LIMIT = 16 << 20, PAGE_LIMIT = 512 << 20 };
+enum {
+    READ_SIZE = 256 << 10,
+    REMOTE_READ_SIZE = 4 << 20,
+    PRELOAD_LIMIT = 32 << 20,
+    HEADER_LIMIT = 16 << 20,
+    PAGE_LIMIT = 512 << 20
+};
 
 parquet_column *column_open(context *cx, const parquet_file *file, const parquet_row_group *group,
                             const parquet_node *leaf)
 {
     parquet_chunk chunk = group->chunks[leaf->leaf_index];
     return MAKE(cx->arena, parquet_column, .cx = *cx, .page_cx = *cx, .file = file, .leaf = leaf,
-                .unread = chunk, .storage.arena = cx->arena, .decompressor.codec = chunk.codec);
+                .unread = chunk, .storage.arena = cx->arena, .decompressor.codec = chunk.codec,
+                .read_size = READ_SIZE);
+}
+
+bool columns_preload(context *cx, parquet_column *const *columns, size_t count)
+{
+    if (!count || !store_is_remote(columns[0]->file->location))
+        return true;
+    const parquet_file *file = columns[0]->file;
+    size_t read_size = MAX(MIN(PRELOAD_LIMIT / count, REMOTE_READ_SIZE), READ_SIZE);
+    list ranges = {0};
+    for (size_t i = 0; i < count; i++)
+        list_push(cx->arena, &ranges,
+                  MAKE(cx->arena, file_range, columns[i]->unread.offset,
+                       {NULL, MIN((size_t)columns[i]->unread.size, read_size)}));
+    TRY(store_read_ranges(cx, file->storage, file->location, ranges));
+    FOR_EACH (const file_range, range, ranges) {
+        parquet_column *c = columns[range_index];
+        c->read_size = read_size;
+        c->window = range->content;
+        c->unread.offset += (int64_t)range->content.length;
+        c->unread.size -= (int64_t)range->content.length;
+        *file->bytes_read += (int64_t)range->content.length;
+    }
+    return true;
 }
 
 static bool damaged(parquet_column *c, const char *problem)
@@ -24,9 +54,10 @@ static bool widen_window(parquet_column *c, size_t size)
     if (c->window.length >= size || c->unread.size == 0)
         return true;
     size_t kept = c->window.length;
-    size_t wanted = MIN(MAX(size - kept, (size_t)READ_SIZE), (size_t)c->unread.size);
+    size_t wanted = MIN(MAX(size - kept, c->read_size), (size_t)c->unread.size);
+    c->storage.length = 0;
     if (kept)
-        memmove(c->storage.data, c->window.data, kept);
+        memmove(buffer_reserve(&c->storage, kept), c->window.data, kept);
     c->storage.length = kept;
     TRY(parquet_read(&c->cx, c->file, c->unread.offset, wanted, &c->storage));
     c->unread.offset += (int64_t)wanted;

@@ -19,6 +19,7 @@ typedef struct {
     parquet_chunk unread; /* the part of the chunk that is not yet in `window` */
     buffer storage;
     bytes window;
+    size_t read_size;
     decompressor decompressor;
     parquet_dictionary dictionary;
     int64_t left_in_page, encoding;
@@ -31,6 +32,8 @@ typedef struct {
 parquet_column *column_open(context *cx, const parquet_file *file, const parquet_row_group *group,
                             const parquet_node *leaf);
 
+/* In a bucket, fetches the starts of newly opened columns of one file together. */
+MUST_CHECK bool columns_preload(context *cx, parquet_column *const *columns, size_t count);
 MUST_CHECK bool column_peek(parquet_column *c);
 /* Takes the next entry. If it has a value, that stays valid until the column is used again. */
 MUST_CHECK bool column_take(parquet_column *c, parquet_value *value);

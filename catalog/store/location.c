@@ -70,17 +70,23 @@ char *location_url(arena *a, const char *location)
     return CONCAT(a, *location == '/' ? "file:" : "", location);
 }
 
-char *location_from_uri(arena *a, const char *base, const char *uri)
+char *percent_decode(arena *a, const char *text)
 {
     buffer decoded = {.arena = a};
-    buffer_add(&decoded, location_is_absolute(uri) ? "" : location_child(a, base, ""));
-    for (; *uri; uri++) {
-        bool escaped = *uri == '%' && hex_value(uri[1]) >= 0 && hex_value(uri[2]) >= 0;
+    for (; *text; text++) {
+        bool escaped = *text == '%' && hex_value(text[1]) >= 0 && hex_value(text[2]) >= 0;
         buffer_add_char(&decoded,
-                        (char)(escaped ? hex_value(uri[1]) * 16 + hex_value(uri[2]) : *uri));
-        uri += escaped ? 2 : 0;
+                        (char)(escaped ? hex_value(text[1]) * 16 + hex_value(text[2]) : *text));
+        text += escaped ? 2 : 0;
     }
-    return location_resolve(a, base, buffer_text(&decoded));
+    return buffer_text(&decoded);
+}
+
+char *location_from_uri(arena *a, const char *base, const char *uri)
+{
+    const char *path = percent_decode(a, uri);
+    return location_resolve(a, base,
+                            location_is_absolute(uri) ? path : location_child(a, base, path));
 }
 
 char *percent_encode(arena *a, bytes text, bool (*is_plain)(char c))

@@ -13,9 +13,14 @@ struct storage {
     list mounts;
 };
 
+static const char *const remote_schemes[] = {"s3://", "s3a://", "abfss://", "abfs://", "az://"};
+
 storage *storage_new(arena *a)
 {
     storage *s = MAKE(a, storage, .arena = a);
+    void *remote = remote_store_new(a);
+    for (size_t i = 0; i < COUNT_OF(remote_schemes); i++)
+        storage_mount(s, remote_schemes[i], &remote_store, remote);
     storage_mount(s, "discard:", &discard_store, NULL);
     storage_mount(s, "memory:", &memory_store, memory_store_new(a));
     storage_mount(s, "/", &local_store, NULL);
@@ -27,9 +32,17 @@ void storage_mount(storage *s, const char *prefix, const store_methods *methods,
     list_insert(s->arena, &s->mounts, 0, MAKE(s->arena, mount, prefix, methods, state));
 }
 
+bool store_is_remote(const char *location)
+{
+    for (size_t i = 0; i < COUNT_OF(remote_schemes); i++)
+        if (text_after(location, remote_schemes[i]))
+            return true;
+    return false;
+}
+
 bool store_allows_threads(const char *location)
 {
-    return *location == '/';
+    return *location == '/' || store_is_remote(location);
 }
 
 static const mount *mount_for(context *cx, const storage *s, const char *location)
@@ -37,9 +50,10 @@ static const mount *mount_for(context *cx, const storage *s, const char *locatio
     FOR_EACH (const mount, m, s->mounts)
         if (text_after(location, m->prefix))
             return m;
-    return NULL_AFTER(fail(cx, "NOT_EXECUTABLE_HERE", "there is no store for %.*s: locations",
-                           (int)strcspn(location, ":"), location) ||
-                      hint(cx, "Tables must lie on a local or mounted file system."));
+    return NULL_AFTER(
+        fail(cx, "NOT_EXECUTABLE_HERE", "there is no store for %.*s: locations",
+             (int)strcspn(location, ":"), location) ||
+        hint(cx, "Tables lie on a file system, or at s3://, s3a://, abfss:// or az://."));
 }
 
 bool store_stat(context *cx, storage *s, const char *location, file_info *info)
@@ -103,13 +117,13 @@ bool store_append(context *cx, upload *u, bytes content)
 bool store_append_range(context *outer, upload *u, const char *source, int64_t offset,
                         int64_t length)
 {
-    enum { PIECE_SIZE = 1 << 20 };
+    const int64_t piece_size = store_is_remote(source) ? 8 << 20 : 1 << 20;
     int64_t end = offset + length;
     if (u->mount->methods->copy && mount_for(outer, u->storage, source) == u->mount)
         offset += u->mount->methods->copy(u->begun, source, offset, length);
     context cx = context_scratch(outer);
     for (buffer piece = {.arena = cx.arena}; offset < end; piece.length = 0) {
-        TRY(store_read(&cx, u->storage, source, offset, (size_t)MIN(end - offset, PIECE_SIZE),
+        TRY(store_read(&cx, u->storage, source, offset, (size_t)MIN(end - offset, piece_size),
                        &piece));
         TRY(piece.length || fail(&cx, "STORAGE_ERROR", "%s is cut short", source));
         TRY(store_append(&cx, u, buffer_bytes(&piece)));

@@ -13,12 +13,14 @@
 typedef struct {
     bool exists, is_folder;
     int64_t size, modified_millis;
-    int64_t identity; /* the same for two ways to one file; zero if the store cannot tell */
+    int64_t identity;  /* the same for two ways to one file; zero if the store cannot tell */
+    bool is_versioned; /* its bucket keeps what is deleted */
 } file_info;
 
 typedef struct {
     const char *name;
     bool is_folder, is_link; /* a link is no folder, wherever it points */
+    file_info info;          /* if it exists, the listing has told all this too */
 } folder_entry;
 
 typedef enum {
@@ -29,6 +31,8 @@ typedef enum {
 typedef struct storage storage;
 
 storage *storage_new(arena *a);
+/* Whether each call on the location is a request to a server. */
+bool store_is_remote(const char *location);
 /* Whether several threads may use the location's store at once. */
 bool store_allows_threads(const char *location);
 
@@ -36,6 +40,12 @@ MUST_CHECK bool store_stat(context *cx, storage *s, const char *location, file_i
 /* Appends `length` bytes from `offset`, or as many as there are. */
 MUST_CHECK bool store_read(context *cx, storage *s, const char *location, int64_t offset,
                            size_t length, buffer *out);
+typedef struct {
+    int64_t offset;
+    bytes content; /* its length is given, and its data is filled in */
+} file_range;
+
+MUST_CHECK bool store_read_ranges(context *cx, storage *s, const char *location, list ranges);
 /* The entries that sort after `after`, in no order. A missing folder has none. */
 MUST_CHECK bool store_list(context *cx, storage *s, const char *folder, const char *after,
                            list *entries);
@@ -80,5 +90,6 @@ typedef struct {
 /* Serves the locations that start with `prefix` from here on, ahead of earlier stores. */
 void storage_mount(storage *s, const char *prefix, const store_methods *methods, void *state);
 
-extern const store_methods local_store, memory_store, discard_store;
+extern const store_methods local_store, memory_store, discard_store, remote_store;
 void *memory_store_new(arena *a);
+void *remote_store_new(arena *a);

@@ -112,6 +112,7 @@ static deltaddl_status open_handle(deltaddl *db, context *cx, void *arguments)
                     options->dialect == DELTADDL_SPARK ? DIALECT_SPARK : DIALECT_DATABRICKS);
     db->session->on_progress = options->on_progress;
     db->session->host = options->host;
+    db->session->has_no_other_writers = options->no_other_writers;
     map_put(&db->variables, "spark.sql.warehouse.dir", warehouse);
     return DELTADDL_OK;
 }

@@ -87,12 +87,14 @@ static bool check_rule_names(context *cx, const check_request *request, deltaddl
     return true;
 }
 
-/* Files other than the warehouse's own disk are never looked at, so no credentials are needed. */
-static storage *offline_storage(arena *a, bool with_disk)
+/* Unless the warehouse lies in a bucket, no bucket is looked at, so no credentials are needed. */
+static storage *offline_storage(arena *a, const char *warehouse)
 {
     storage *s = storage_new(a);
+    if (warehouse && store_is_remote(warehouse))
+        return s;
     storage_mount(s, "", &memory_store, memory_store_new(a));
-    if (with_disk)
+    if (warehouse)
         storage_mount(s, "/", &local_store, NULL);
     return s;
 }

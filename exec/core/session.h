@@ -18,9 +18,11 @@ typedef struct {
     session_mode mode;
     sql_dialect dialect;
     list namespace; /* the current catalog and schema */
-    map settings;   /* what SET has set */
-    map variables;  /* the names that a checked script has declared */
-    bool assumes;   /* a check that has not seen everything takes what is missing to exist */
+
+    map settings;  /* what SET has set */
+    map variables; /* the names that a checked script has declared */
+    bool assumes;  /* a check that has not seen everything takes what is missing to exist */
+    bool has_no_other_writers;
     int64_t rehearsed_bytes; /* the size of the files that a dry run has written */
     const char
         *new_table_id; /* in a migration: what every runner gives the next table; else NULL */

@@ -224,9 +224,17 @@ static void find_outside(audit *a, const audit *earlier)
     }
 }
 
-static void note_unseen(audit *a)
+static bool note_unseen(audit *a)
 {
     arena *lasting = a->plan->arena;
+    const snapshot *s = a->snapshot;
+    file_info newest;
+    TRY(store_stat(a->plan->cx, s->storage, log_file(lasting, s->location, s->version, ".json"),
+                   &newest));
+    if (newest.is_versioned)
+        list_push(lasting, &a->unseen,
+                  "The bucket is versioned, so old object versions remain, values included. Delete "
+                  "them with its own tools, or a lifecycle rule.");
     if (a->outside.count)
         list_push(
             lasting, &a->unseen,
@@ -237,6 +245,7 @@ static void note_unseen(audit *a)
     list_push(lasting, &a->unseen,
               "Clones, backups, snapshots of the disk and old versions in a bucket cannot be seen "
               "from here.");
+    return true;
 }
 
 static void inherit_lineage(audit *a, const audit *earlier)
@@ -269,6 +278,6 @@ audit *audit_table(plan *p, const snapshot *s, const audit *earlier)
     inspect_folder_names(a);
     TRY(audit_predicates(a, log_files));
     inspect_stopped_erase(a, log_files);
-    note_unseen(a);
+    TRY(note_unseen(a));
     return a;
 }

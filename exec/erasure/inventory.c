@@ -62,7 +62,8 @@ static bool walk(stocktaking *t, table_file *folder, bool *is_own)
             continue;
         }
         bool belongs = !entry->is_link;
-        TRY(!belongs || (store_stat(p->cx, s->storage, f->location, &f->info) &&
+        TRY(!belongs || (((f->info = entry->info).exists ||
+                          store_stat(p->cx, s->storage, f->location, &f->info)) &&
                          (!entry->is_folder || walk(t, f, &belongs))));
         folder->is_occupied |= !belongs;
         if (!belongs)

@@ -11,6 +11,7 @@ static session *session_like(arena *a, const session *model, session_mode mode)
                              mode, model->dialect);
     s->on_progress = model->on_progress;
     s->host = model->host;
+    s->has_no_other_writers = model->has_no_other_writers;
     return s;
 }
 

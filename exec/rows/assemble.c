@@ -254,7 +254,7 @@ static bool read_flat(assembler *s, const branch *b, value *out, int64_t count)
 }
 
 /* Large rows come in smaller batches. */
-static void start_group(assembler *s)
+static bool start_group(assembler *s)
 {
     const parquet_row_group *group = s->file->row_groups.items[s->next_group++];
     arena_reset(s->group_cx.arena);
@@ -267,12 +267,13 @@ static void start_group(assembler *s)
     }
     s->rows_left = group->row_count;
     s->batch_rows = (size_t)MIN(1 + (double)group->row_count / size * BATCH_BYTES, BATCH_ROWS);
+    return columns_preload(&s->group_cx, s->columns, s->leaves.count);
 }
 
 bool assembler_next(assembler *s, arena *a, batch *out)
 {
     while (s->rows_left == 0 && s->next_group < s->file->row_groups.count)
-        start_group(s);
+        TRY(start_group(s));
     s->out.arena = a;
     s->items = 0;
     *out = batch_new(a, s->root->type->fields.count, MIN((size_t)s->rows_left, s->batch_rows));

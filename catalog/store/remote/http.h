@@ -1,0 +1,62 @@
+/* HTTP through libcurl, which is loaded on first use. Any thread may use a client. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/context.h"
+#include "base/json.h"
+
+typedef struct http_client http_client;
+
+typedef struct {
+    const char *name, *value; /* a header's name is in lower case */
+} http_pair;
+
+typedef struct {
+    const char *method;
+    const char *origin;       /* scheme://host[:port] */
+    const char *path;         /* encoded; starts with a slash */
+    list query;               /* of http_pair, not encoded */
+    const char *secret_query; /* encoded, and never signed */
+    list headers;
+    bytes body;
+} http_request;
+
+typedef struct {
+    long status;         /* zero if no whole reply came */
+    const char *trouble; /* then: why */
+    bool is_lasting;     /* and whether that will stay so */
+    bool may_be_repeat;  /* libcurl sends again by itself when a reused connection breaks */
+    list headers;
+    bytes body;
+} http_reply;
+
+http_client *http_client_new(arena *a);
+
+/* Sends once, verifies TLS, and follows no redirect. Fails only if libcurl cannot be used. */
+MUST_CHECK bool http_send(context *cx, http_client *c, const http_request *request,
+                          http_reply *reply);
+/* Whether trying again may help. */
+bool http_is_passing(const http_reply *reply);
+/* Pauses for a time that grows with `tries`, with jitter. False after too many. */
+bool http_back_off(context *cx, int tries);
+/* Sends until the reply is not a passing failure, or until it is time to give up. */
+MUST_CHECK bool http_send_patiently(context *cx, http_client *c, const http_request *request,
+                                    http_reply *reply);
+
+void http_add(arena *a, list *pairs, const char *name, const char *value);
+const char *http_get(list pairs, const char *name);
+list http_sorted(arena *a, list pairs);
+char *http_encode(arena *a, const char *text);
+char *http_encode_path(arena *a, const char *path);
+/* name=value&..., encoded and in order. */
+char *http_query_text(arena *a, list pairs);
+/* A request for `url`, which is taken to have no query. NULL unless it is HTTP or HTTPS. */
+http_request *http_request_for(arena *a, const char *method, const char *url);
+const char *http_host(const http_request *request);
+
+/* What a client has learnt, such as credentials, as JSON. It is wiped with the client. */
+const json *http_recall(arena *a, http_client *c, const char *key);
+void http_remember(arena *a, http_client *c, const char *key, const json *value);
+
+/* The first of the space-separated variables that is set and not empty; or NULL. */
+const char *environment(arena *a, const char *names);

@@ -1,0 +1,121 @@
+#include "catalog/store/remote/service.h"
+
+#include <time.h>
+
+#include "base/calendar.h"
+#include "base/text.h"
+#include "catalog/store/remote/xml.h"
+
+http_request *remote_request(arena *a, const address *at, const char *method, const char *key)
+{
+    return http_request_for(a, method,
+                            key ? CONCAT(a, at->url, "/", http_encode_path(a, key)) : at->url);
+}
+
+bool remote_send_once(context *cx, const address *at, const http_request *request,
+                      http_reply *reply)
+{
+    http_request signed_request = *request;
+    signed_request.headers = list_copy(cx->arena, request->headers);
+    return at->service->sign(cx, at, &signed_request) &&
+           http_send(cx, at->client, &signed_request, reply);
+}
+
+const char *plain_word(const char *text)
+{
+    size_t length = 0;
+    while (text && (is_word_char(text[length]) || text[length] == '-'))
+        length++;
+    return text && !text[length] && length < 64 ? text : "";
+}
+
+static const char *error_detail(context *cx, const http_reply *reply, const char *header,
+                                const char *element)
+{
+    const json *document = NULL;
+    const char *given = http_get(reply->headers, header);
+    if (!given && reply->status && reply->body.length && xml_parse(cx, reply->body, &document))
+        given = json_get_text(json_get(document, "Error"), element);
+    return plain_word(given);
+}
+
+const char *remote_error_code(context *cx, const http_reply *reply)
+{
+    return error_detail(cx, reply, "x-ms-error-code", "Code");
+}
+
+bool remote_is_passing(context *cx, const http_reply *reply)
+{
+    return http_is_passing(reply) ||
+           ((reply->status == 400 || reply->status == 409) &&
+            name_among(remote_error_code(cx, reply),
+                       "RequestTimeout ConditionalRequestConflict OperationAborted"));
+}
+
+bool remote_send(context *cx, const address *at, const http_request *request, http_reply *reply)
+{
+    for (int tries = 1;; tries++) {
+        TRY(remote_send_once(cx, at, request, reply));
+        if (!remote_is_passing(cx, reply) || !http_back_off(cx, tries))
+            return true;
+    }
+}
+
+bool remote_refuse(context *cx, const address *at, const char *verb, const http_reply *reply)
+{
+    arena *a = cx->arena;
+    const char *start = CONCAT(a, "could not ", verb, " ", at->location, ": ");
+    const char *code = remote_error_code(cx, reply),
+               *region = error_detail(cx, reply, "x-amz-bucket-region", "Region");
+    if (!reply->status)
+        return fail(cx, "STORAGE_ERROR", "%s%s (%s)", start, reply->trouble,
+                    remote_request(a, at, "", NULL)->origin);
+    if (*region && !text_equal(region, at->scope) &&
+        (reply->status / 100 == 3 || reply->status == 400))
+        return fail(cx, "STORAGE_ERROR", "%sthe bucket is in the region %s, not in %s", start,
+                    region, at->scope) ||
+               hint(cx, "Set AWS_REGION=%s.", region);
+    for (const known_error *known = at->service->errors; known->codes && *code; known++)
+        if (name_among(code, known->codes))
+            return fail(cx, "STORAGE_ERROR", "%s%s (%s)", start, known->message, code) ||
+                   hint(cx, "%s", known->hint);
+    if (reply->status == 404)
+        return fail(cx, STORE_MISSING, "%sthere is no such object", start);
+    if (reply->status / 100 == 3)
+        return fail(cx, "STORAGE_ERROR",
+                    "%sthe server redirects (HTTP %ld), and credentials are not sent on", start,
+                    reply->status) ||
+               hint(cx, "Check the endpoint and the region.");
+    return fail(cx, "STORAGE_ERROR", "%s%s (HTTP %ld%s%s)", start,
+                http_is_passing(reply) ? "the server kept failing or throttling"
+                : reply->status == 403 ? "access is denied"
+                                       : "the server refused",
+                reply->status, *code ? " " : "", code);
+}
+
+bool remote_ask(context *cx, const address *at, const char *verb, const http_request *request,
+                http_reply *reply)
+{
+    return remote_send(cx, at, request, reply) &&
+           (reply->status / 100 == 2 || remote_refuse(cx, at, verb, reply));
+}
+
+const json *remote_ask_xml(context *cx, const address *at, const char *verb,
+                           const http_request *request, const char *root)
+{
+    http_reply reply;
+    const json *document;
+    TRY(remote_ask(cx, at, verb, request, &reply) && xml_parse(cx, reply.body, &document));
+    TRY(json_get(document, root) ||
+        fail(cx, "STORAGE_ERROR", "could not %s %s: the reply is malformed", verb, at->location));
+    return json_get(document, root);
+}
+
+int64_t remote_time_millis(const char *text)
+{
+    struct tm parts = {0};
+    int64_t micros, offset;
+    if (text && strptime(text, "%a, %d %b %Y %H:%M:%S", &parts))
+        return (int64_t)timegm(&parts) * 1000;
+    return text && timestamp_parse(text, &micros, &offset) ? (micros - offset) / 1000 : 0;
+}

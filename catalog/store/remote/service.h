@@ -1,0 +1,75 @@
+/* What S3 and Azure have in common, and what each of them supplies. */
+#pragma once
+
+#include "catalog/store/remote/http.h"
+#include "catalog/store/store.h"
+
+typedef struct service service;
+
+/* One object, or one prefix. */
+typedef struct {
+    const service *service;
+    http_client *client;
+    const char *location;
+    const char *bucket, *key; /* the key has no slash at either end */
+    const char *url;          /* of the bucket, without a slash at its end */
+    const char *scope;        /* the region, or the account */
+    bool is_vendor;           /* the endpoint is the vendor's own, so it honours conditions */
+} address;
+
+typedef struct {
+    list entries;       /* of folder_entry, named by their whole keys */
+    const char *marker; /* for the next page; NULL after the last */
+} listing_page;
+
+typedef struct {
+    arena *arena;
+    const char *id;
+    list parts; /* what names each when the upload is completed */
+} multipart;
+
+/* A row that explains the service's error codes. */
+typedef struct {
+    const char *codes, *message, *hint;
+} known_error;
+
+struct service {
+    /* Fills in the rest of the address from its location. */
+    bool (*locate)(context *cx, address *at);
+    bool (*sign)(context *cx, const address *at, http_request *request);
+    /* `after` is a key, and may be ignored. */
+    bool (*list)(context *cx, const address *at, const char *prefix, const char *after, size_t most,
+                 listing_page *page);
+    bool (*send_part)(context *cx, const address *at, multipart *m, bytes content);
+    /* The request that makes an object of the parts; and the one that drops them, or NULL. */
+    http_request *(*completion)(arena *a, const address *at, const multipart *m);
+    http_request *(*abandonment)(arena *a, const address *at, const multipart *m);
+    const known_error *errors; /* ends with a row without codes */
+};
+
+extern const service s3_service, azure_service;
+
+/* For the object itself; or for its bucket, if `key` is NULL. */
+http_request *remote_request(arena *a, const address *at, const char *method, const char *key);
+/* Signs anew for each try. The first stops after one. */
+MUST_CHECK bool remote_send_once(context *cx, const address *at, const http_request *request,
+                                 http_reply *reply);
+MUST_CHECK bool remote_send(context *cx, const address *at, const http_request *request,
+                            http_reply *reply);
+bool remote_is_passing(context *cx, const http_reply *reply);
+/* The same as remote_send, but any reply other than success is a failure. */
+MUST_CHECK bool remote_ask(context *cx, const address *at, const char *verb,
+                           const http_request *request, http_reply *reply);
+/* The same, and gives the XML element `root` of the reply. */
+MUST_CHECK const json *remote_ask_xml(context *cx, const address *at, const char *verb,
+                                      const http_request *request, const char *root);
+
+/* A server could put anything into a reply, so this gives an empty text for all but one word. */
+const char *plain_word(const char *text);
+/* The service's code for what went wrong; empty if it gave none. */
+const char *remote_error_code(context *cx, const http_reply *reply);
+/* Reports a reply that is no success. It repeats nothing of it but codes. Always false. */
+bool remote_refuse(context *cx, const address *at, const char *verb, const http_reply *reply);
+
+/* From either form that the services use; zero if it is neither. */
+int64_t remote_time_millis(const char *text);

@@ -1,0 +1,9 @@
+-- $ deltaddl -c 'CREATE SCHEMA sales'
+-- $ deltaddl migrate --target 2 examples/migrations
+-- $ deltaddl migrate --status examples/migrations | sed -E 's/[0-9-]+T[0-9:.]+Z/TIME/'
+-- $ deltaddl migrate --dry-run examples/migrations
+-- $ deltaddl migrate --format json examples/migrations
+-- $ deltaddl migrate examples/migrations
+-- $ mkdir fewer && cp examples/migrations/V[1-3]* fewer && deltaddl migrate fewer
+-- $ deltaddl migrate --target 9 examples/migrations
+-- $ deltaddl migrate --status --target 1 examples/migrations
