@@ -95,7 +95,8 @@ static const struct {
 bool check_no_rival(plan *p, const snapshot *s)
 {
     bool is_trusted = p->session->has_no_other_writers || p->session->mode == MODE_CHECK;
-    TRY(is_trusted || rival_find(p->cx, s));
+    /* Even then the next writer needs the note, unless it would cost a quick ALTER its speed. */
+    TRY((is_trusted && s->checksum) || p->session->mode == MODE_CHECK || rival_find(p->cx, s));
     return is_trusted || !s->rival.exists || !rival_is_recent(s, s->rival.version) ||
            fail(p->cx, "UNSAFE_CONCURRENT_WRITER",
                 "Spark or Databricks wrote version %lld of this table. On S3 their writers do not "

@@ -17,6 +17,7 @@ from pathlib import Path
 import duckdb
 import pyarrow.parquet as pq
 from pyspark.sql import SparkSession
+
 from wide_table import COMMAND, data_files, deltaddl, timed, write_table
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "interop"))

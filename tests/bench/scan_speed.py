@@ -12,6 +12,7 @@ from pathlib import Path
 
 import duckdb
 import pyarrow.parquet as pq
+
 from wide_table import COMMAND, FILES, ROWS_PER_FILE, data_files, deltaddl, write_table
 
 QUERY = "SELECT country, sum(amount) AS total FROM {} WHERE amount > 500000 GROUP BY country ORDER BY country"

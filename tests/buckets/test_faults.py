@@ -1,0 +1,106 @@
+"""Whatever goes wrong on the way, a commit lands once or the command says that it did not."""
+
+import itertools
+import time
+from dataclasses import replace
+
+import pytest
+
+from proxy import Reply, forward, serving
+
+
+def throttled(_port, _request):
+    return Reply(503, b"<Error><Code>SlowDown</Code></Error>")
+
+
+def lost_request(_port, _request):
+    return None
+
+
+def lost_reply(port, request):
+    forward(port, request)
+
+
+def cut_body(port, request):
+    return replace(forward(port, request), is_cut=True)
+
+
+def late_error(port, request):
+    forward(port, request)
+    return Reply(500)
+
+
+def is_commit(request):
+    return request.method == "PUT" and "_delta_log" in request.path and request.path.endswith(".json")
+
+
+@pytest.mark.parametrize("fault", [throttled, lost_request, lost_reply, cut_body, late_error])
+def test_each_request_may_fail_once(bucket, proxy, fault):
+    seen = set()
+
+    def answer(request):
+        is_new = (request.method, request.path) not in seen
+        seen.add((request.method, request.path))
+        return (fault if is_new else forward)(bucket.port, request)
+
+    proxy.answer = answer
+    bucket.sql("CREATE TABLE t (id INT); INSERT INTO t VALUES 1; UPDATE t SET id = id + 1", port=proxy.port)
+    assert bucket.sql("SELECT * FROM t") == [[2]]
+    assert len(bucket.sql("DESCRIBE HISTORY t")) == 3
+
+
+def test_a_commit_that_times_out_is_read_back_before_anything_else(bucket, proxy):
+    def answer(request):
+        reply = forward(bucket.port, request)
+        if is_commit(request):
+            time.sleep(12)
+        return reply
+
+    bucket.sql("CREATE TABLE t (id INT)")
+    proxy.answer = answer
+    bucket.sql("INSERT INTO t VALUES 1", port=proxy.port, DELTADDL_TIMEOUT="1")
+    commit, following = next(pair for pair in itertools.pairwise(proxy.requests) if is_commit(pair[0]))
+    assert (following.method, following.path) == ("GET", commit.path)
+    assert bucket.sql("SELECT * FROM t") == [[1]]
+
+
+def test_a_lost_commit_is_not_taken_for_that_of_a_rival(bucket, proxy):
+    rivals = ["INSERT INTO t VALUES 2"]
+
+    def answer(request):
+        if is_commit(request) and rivals:
+            bucket.sql(rivals.pop())
+            return Reply(500)
+        return forward(bucket.port, request)
+
+    bucket.sql("CREATE TABLE t (id INT)")
+    proxy.answer = answer
+    bucket.sql("INSERT INTO t VALUES 1", port=proxy.port)
+    assert bucket.sql("SELECT * FROM t ORDER BY id") == [[1], [2]]
+
+
+def test_retries_are_bounded(s3):
+    with serving(lambda request: throttled(0, request)) as server:
+        assert "kept failing or throttling" in s3.refusal("DESCRIBE t", port=server.port)
+    assert len(server.requests) == 8
+
+
+@pytest.mark.parametrize("sql", ["ALTER TABLE t ADD COLUMN c INT", "CREATE TABLE u (id INT)"])
+def test_an_endpoint_that_ignores_the_condition_is_refused(bucket, proxy, sql):
+    def answer(request):
+        reply = forward(bucket.port, request)
+        return Reply(200) if request.method == "PUT" and reply.status in (409, 412) else reply
+
+    bucket.sql("CREATE TABLE t (id INT)")
+    proxy.answer = answer
+    assert "ignores If-None-Match" in bucket.refusal(sql, port=proxy.port)
+    assert not any(map(is_commit, proxy.requests))
+
+
+def test_a_redirect_is_not_followed(bucket, proxy):
+    with serving(lambda _: Reply(200)) as elsewhere:
+        proxy.answer = lambda request: Reply(
+            307, headers={"location": f"http://127.0.0.1:{elsewhere.port}{request.path}"}
+        )
+        assert "redirects" in bucket.refusal("DESCRIBE t", port=proxy.port)
+    assert not elsewhere.requests
