@@ -17,6 +17,7 @@ from servers import AZURE_KEY, SECRET, USER
 SCRIPT = "CREATE TABLE t AS SELECT 1 AS id; SELECT * FROM t"
 NO_KEYS = {"AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": ""}
 ROLE = "arn:aws:iam::123456789012:role/migrator"
+PRINTED = json.dumps({"Version": 1, "AccessKeyId": USER, "SecretAccessKey": SECRET})
 KEYS = f"aws_access_key_id = {USER}\naws_secret_access_key={SECRET}\n"
 
 
@@ -46,7 +47,7 @@ def test_a_temporary_token(s3, aws):
     [
         ("s3 =\n  region = nested\n", f"[other]\naws_access_key_id = wrong\n\n[work]\r\n# a comment\r\n{KEYS}"),
         (
-            f"credential_process = echo '{json.dumps({'Version': 1, 'AccessKeyId': USER, 'SecretAccessKey': SECRET})}'\n",
+            f"credential_process = echo '{PRINTED}'\n",
             "",
         ),
         (f"role_arn = {ROLE}\nsource_profile = base\n", f"[base]\n{KEYS}"),
@@ -72,7 +73,8 @@ def test_a_web_identity(s3, aws, tmp_path):
         (request,) = sts.requests
         assert parse_qs(request.body.decode())["WebIdentityToken"] == [f"{SECRET}+/"]
 
-        error = f"<ErrorResponse><Error><Code>InvalidIdentityToken</Code><Message>{SECRET}</Message></Error></ErrorResponse>"
+        details = f"<Code>InvalidIdentityToken</Code><Message>{SECRET}</Message>"
+        error = f"<ErrorResponse><Error>{details}</Error></ErrorResponse>"
         sts.answer = lambda _: Reply(400, error.encode())
         assert "InvalidIdentityToken" in s3.refusal("DESCRIBE t", **identity)
 

@@ -48,9 +48,8 @@ def test_a_table_of_delta_rs_is_altered_purged_erased_and_migrated(bucket, tmp_p
 
 
 def test_the_catalog_lives_in_the_bucket(bucket):
-    bucket.sql(
-        "CREATE SCHEMA s; CREATE TABLE s.t PARTITIONED BY (p) AS SELECT 1 AS id, 'a' AS p; ALTER TABLE s.t RENAME TO s.u"
-    )
+    bucket.sql("CREATE SCHEMA s; CREATE TABLE s.t PARTITIONED BY (p) AS SELECT 1 AS id, 'a' AS p")
+    bucket.sql("ALTER TABLE s.t RENAME TO s.u")
     assert bucket.sql("SELECT * FROM s.u") == [[1, "a"]]
     bucket.sql("DROP SCHEMA s CASCADE")
     assert bucket.sql("SHOW SCHEMAS") == [["default"]]
@@ -120,7 +119,6 @@ def test_a_table_that_spark_has_written_lately_needs_a_promise(s3, aws, engine):
 def test_erase_tells_of_old_object_versions(s3, aws, is_versioned):
     if is_versioned:
         aws().put_bucket_versioning(Bucket=s3.url.removeprefix("s3://"), VersioningConfiguration={"Status": "Enabled"})
-    s3.sql(
-        "CREATE TABLE t TBLPROPERTIES (delta.columnMapping.mode = 'name') AS SELECT 1 a, 2 b; ALTER TABLE t DROP COLUMN b"
-    )
+    s3.sql("CREATE TABLE t TBLPROPERTIES (delta.columnMapping.mode = 'name') AS SELECT 1 a, 2 b")
+    s3.sql("ALTER TABLE t DROP COLUMN b")
     assert ("old object versions remain" in s3.run("erase", "t", "--yes").stdout) == is_versioned
