@@ -93,7 +93,7 @@ static bool holds_visible_table(context *cx, catalog *c, const catalog_entry *en
     /* A log that cannot be read is taken for what is left of the deleted table. */
     known = catalog_load(cx, c, location);
     *visible = known && known->version != NO_VERSION &&
-               !text_equal(known->metadata.id, entry->deleted_table);
+               !table_id_is_up_to(known->metadata.id, entry->deleted_table);
     return known || !failed_with(cx, "STORAGE_ERROR");
 }
 

@@ -20,6 +20,26 @@ bool entry_is_built_in(const catalog_entry *entry)
                       entry->kind == OBJECT_SCHEMA ? DEFAULT_SCHEMA : DEFAULT_CATALOG);
 }
 
+/* The groups of a UUID: the first is free, the next three name the series, the last is the place.
+ */
+enum { SERIES_START = 8, SERIES_LENGTH = 16, ID_LENGTH = 36 };
+
+const char *table_id_in_series(arena *a, const char *digest, const char *series, int64_t place)
+{
+    return text_format(a, "%.*s%.*s%012llx", SERIES_START, digest, SERIES_LENGTH,
+                       series + MIN(strlen(series), (size_t)SERIES_START),
+                       (unsigned long long)place);
+}
+
+bool table_id_is_up_to(const char *id, const char *last)
+{
+    if (!id || !last || strlen(id) != ID_LENGTH || strlen(last) != ID_LENGTH)
+        return text_equal(id, last);
+    const char *own = id + SERIES_START, *other = last + SERIES_START;
+    return text_equal(id, last) ||
+           (strncmp(own, other, SERIES_LENGTH) == 0 && strcmp(own, other) < 0);
+}
+
 json *entry_to_json(arena *a, const catalog_entry *entry, const char *warehouse)
 {
     json *stored = json_object(a);

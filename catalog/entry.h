@@ -32,6 +32,12 @@ const char *object_kind_name(object_kind kind);
 /* The default catalog and each catalog's default schema, which always exist. */
 bool entry_is_built_in(const catalog_entry *entry);
 
+/* An id that tells which series it is from, and its place there. `digest` makes its start differ.
+ */
+const char *table_id_in_series(arena *a, const char *digest, const char *series, int64_t place);
+/* Whether `id` is `last`, or comes before it in a series, as the id of a table that it replaced. */
+bool table_id_is_up_to(const char *id, const char *last);
+
 /* Locations inside the warehouse are stored relative to it, so that it can be moved or copied. */
 json *entry_to_json(arena *a, const catalog_entry *entry, const char *warehouse);
 MUST_CHECK bool entry_from_json(context *cx, const json *stored, const char *file,

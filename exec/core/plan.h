@@ -62,6 +62,8 @@ struct plan {
     row_stream stream;         /* gives the rows, if they are not listed */
     list rows;                 /* of JSON arrays */
     int64_t bytes_done, bytes_in_all;
+    const char *transaction_name; /* in a migration: the txn action that says the plan is done */
+    int64_t transaction_mark;
     const struct relation *query; /* that the statement reads or defines, if it has one */
     list objects;                 /* all that planning looked up */
     const catalog_entry *missing; /* after a failure: what had to exist */
@@ -77,7 +79,7 @@ void plan_commit(plan *p, object *table, commit *c);
 MUST_CHECK commit *plan_metadata(plan *p, const object *table, const char *operation,
                                  metadata next);
 void plan_entry(plan *p, step_kind kind, const catalog_entry *entry);
-/* Work on the store, which a dry run leaves out. */
+/* Work between commits. It ends with a commit of its own, which gets the plan's transaction. */
 void plan_action(plan *p, plan_actor *act, void *state);
 
 /* These are true, so that a planner can end with one. */

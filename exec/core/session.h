@@ -23,6 +23,7 @@ typedef struct {
     map variables; /* the names that a checked script has declared */
     bool assumes;  /* a check that has not seen everything takes what is missing to exist */
     bool has_no_other_writers;
+    bool has_named_version;  /* by time travel or RESTORE */
     int64_t rehearsed_bytes; /* the size of the files that a dry run has written */
     const char
         *new_table_id; /* in a migration: what every runner gives the next table; else NULL */

@@ -132,10 +132,11 @@ static bool sweep(plan *p, void *state)
 {
     vacuum *v = state;
     arena *a = p->arena;
-    TRY(delete_table_files(p, v->table->snapshot, v->doomed));
+    TRY(p->session->mode != MODE_RUN || delete_table_files(p, v->table->snapshot, v->doomed));
     commit *end = marker(a, v, "VACUUM END");
     json_add_text(a, end->parameters, "status", "COMPLETED");
     commit_set_metric(a, end, "numDeletedFiles", v->file_count);
+    commit_set_transaction(end, p->transaction_name, p->transaction_mark);
     v->table->snapshot = commit_seal(a, end);
     return catalog_commit(p->cx, p->session->catalog, end);
 }

@@ -53,7 +53,7 @@ static bool delete_table(context *cx, catalog *c, const char *location, const ch
                                    "DELTA_STATE_RECOVER_ERROR " STORE_MISSING;
     const snapshot *s = catalog_load(cx, c, location);
     TRY(s || !failed_with(cx, "STORAGE_ERROR"));
-    bool is_that_table = s ? s->version == NO_VERSION || text_equal(s->metadata.id, id)
+    bool is_that_table = s ? s->version == NO_VERSION || table_id_is_up_to(s->metadata.id, id)
                            : !id || name_among(cx->error->code, REMNANTS);
     return !is_that_table || catalog_delete_table(cx, c, location);
 }
@@ -109,8 +109,10 @@ const json *session_to_json(arena *a, const session *s)
 bool session_from_json(context *cx, session *s, const json *stored)
 {
     list namespace = {0};
-    if (json_texts(cx->arena, json_get(stored, "namespace"), &namespace) && namespace.count == 2)
-        s->namespace = texts_keep(s->arena, namespace);
+    if (!json_texts(cx->arena, json_get(stored, "namespace"), &namespace) || namespace.count != 2)
+    namespace = list_plus(cx->arena, list_of(cx->arena, DEFAULT_CATALOG), DEFAULT_SCHEMA);
+    s->namespace = texts_keep(s->arena, namespace);
+    s->settings = (map){s->arena};
     JSON_EACH (setting, json_get(stored, "settings"))
         if (json_key(setting))
             map_put(&s->settings, text_keep(s->arena, json_key(setting)),
@@ -121,4 +123,11 @@ bool session_from_json(context *cx, session *s, const json *stored)
                         &(catalog_entry){list_of(cx->arena, json_key(view)), OBJECT_VIEW,
                                          NO_GENERATION, true, .details = view}));
     return true;
+}
+
+const json *session_for_file(arena *a, const json *stored, bool is_repeatable)
+{
+    const json *earlier = json_get(stored, SESSION_BEFORE_FILE);
+    const json *lasting = json_with(a, earlier ? earlier : stored, "views", NULL);
+    return is_repeatable ? json_with(a, lasting, SESSION_BEFORE_FILE, lasting) : lasting;
 }

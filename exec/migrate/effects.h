@@ -15,3 +15,10 @@ MUST_CHECK bool effects_apply(context *cx, catalog *c, const json *effects, bool
 /* The namespace, Spark's and Delta's settings, and the temporary views. */
 const json *session_to_json(arena *a, const session *s);
 MUST_CHECK bool session_from_json(context *cx, session *s, const json *stored);
+
+/*
+ * The session that a file starts with, after `stored`. When a repeatable file runs differs between
+ * warehouses, so its session holds the one before it under this key, and that one goes on.
+ */
+#define SESSION_BEFORE_FILE "before_file"
+const json *session_for_file(arena *a, const json *stored, bool is_repeatable);

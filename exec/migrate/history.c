@@ -262,8 +262,6 @@ bool history_complete(context *cx, history *h, list files, list checksums, const
         json_add(a, entry, "is_marked", is_marked ? json_boolean(a, true) : NULL);
         list_push(a, &entries, entry);
     }
-    progress done = is_marked && !text_listed(files, h->done.file)
-                        ? h->done
-                        : (progress){after->position, .session = after->session};
-    return write_record(cx, h, &done, entries, NULL);
+    return write_record(cx, h, &(progress){after->position, .session = after->session}, entries,
+                        NULL);
 }

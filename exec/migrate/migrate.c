@@ -39,32 +39,35 @@ static bool find_start(context *cx, const history *h, const progress *done, migr
     TRY(migration_state_of(cx, h, m, &state) && migration_check_state(cx, h, m, state));
     *start = *done;
     if (state != STATE_PARTIAL || !text_equal(done->file, m->name))
-        *start = (progress){done->position, state > STATE_MARKED ? m->name : NULL,
-                            .session = json_with(h->arena, done->session, "views", NULL)};
+        *start =
+            (progress){done->position, state > STATE_MARKED ? m->name : NULL,
+                       .session = session_for_file(h->arena, done->session, m->file->repeatable)};
     return !start->file || migration_split(cx, m);
 }
 
 /* Rehearsing */
 
-static bool rehearse(context *cx, migration_run *run, list migrations, session *s)
+static bool rehearse(context *cx, migration_run *run, list migrations, session *s, bool is_shown)
 {
     context scratch = context_scratch(cx);
     progress done = run->history->done, start;
-    bool has_begun = false, is_shown = s->mode == MODE_DRY_RUN;
     FOR_EACH (migration, m, migrations) {
         run->at_fault = m;
         TRY(find_start(cx, run->history, &done, m, &start));
         if (!start.file)
             continue;
-        TRY(has_begun || session_from_json(cx, s, start.session));
-        has_begun = true;
+        TRY(session_from_json(cx, s, start.session));
+        const json *first_session = start.session;
         for (unit u = {.text = &(piece){0}, .after = start}; u.text; arena_reset(scratch.arena)) {
             start = u.after;
+            start.session = first_session;
             TRY(unit_plan(&scratch, s, m, &start, run->history->id, &u) &&
                 (plan_apply(&u.plan) || blame(cx, u.text->span)));
             if (is_shown)
                 run->on_unit(run->state, m, &u);
-            done = (progress){u.after.position};
+            if (!u.text)
+                done =
+                    (progress){u.after.position, .session = json_copy(cx->arena, u.after.session)};
         }
         if (is_shown)
             run->on_file(run->state, m);
@@ -72,15 +75,29 @@ static bool rehearse(context *cx, migration_run *run, list migrations, session *
     return true;
 }
 
+/*
+ * Which statements make a version depends on the rows. So once a version has been named, only a dry
+ * run can confirm a failure, and one that is too large for that leaves the verdict to the run.
+ */
+static bool passes_rehearsal(context *cx, migration_run *run, list migrations)
+{
+    session *s = session_like(arena_child(cx->arena), run->model, MODE_REHEARSAL);
+    if (rehearse(cx, run, migrations, s, false))
+        return true;
+    TRY(s->has_named_version);
+    s = session_like(arena_child(cx->arena), run->model, MODE_DRY_RUN);
+    return rehearse(cx, run, migrations, s, false) || failed_with(cx, "LIMIT_EXCEEDED");
+}
+
 /* The warehouse may change under a rehearsal, so a failure counts only if no runner has moved. */
 static bool check_pending(context *cx, migration_run *run, list migrations)
 {
     for (bool has_moved = true; has_moved;) {
-        arena *sandbox = arena_child(cx->arena);
-        if (rehearse(cx, run, migrations, session_like(sandbox, run->model, MODE_REHEARSAL)))
+        if (passes_rehearsal(cx, run, migrations))
             return true;
         diagnostic error = *cx->error;
-        TRY(history_refresh(cx, run->history, &has_moved));
+        TRY(!failed_with(cx, "OPERATION_CANCELED") &&
+            history_refresh(cx, run->history, &has_moved));
         *cx->error = error;
     }
     return false;
@@ -88,15 +105,21 @@ static bool check_pending(context *cx, migration_run *run, list migrations)
 
 /* Running */
 
-/* Of several commits only the last completes the unit. Those before it are safe to plan again. */
+/*
+ * Of several commits only the last completes the unit. Those before it are safe to plan again.
+ * An action makes that last commit itself, which a mark in a rival's earlier commit would undo.
+ */
 static bool commit_unit(history *h, unit *u)
 {
     plan *p = &u->plan;
     const commit *last = plan_last_commit(p);
+    bool ends_in_action = ((const plan_step *)list_last(p->steps))->act;
     list steps = {0};
+    p->transaction_name = history_mark_name(p->arena, h);
+    p->transaction_mark = u->after.position;
     FOR_EACH (const plan_step, step, p->steps) {
-        if (step->commit)
-            commit_set_transaction((commit *)step->commit, history_mark_name(p->arena, h),
+        if (step->commit && !ends_in_action)
+            commit_set_transaction((commit *)step->commit, p->transaction_name,
                                    step->commit == last ? u->after.position : h->done.position);
         if (!step->entry)
             list_push(p->arena, &steps, step);
@@ -122,7 +145,7 @@ static bool apply_unit(context *cx, history *h, const migration *m, unit *u)
             history_attempt(cx, h, &u->after, first ? entry_label(a, u->plan.subject->entry) : NULL,
                             first ? first->base : NULL, effects) &&
             commit_unit(h, u) &&
-            history_settle(cx, h, first ? plan_last_commit(&u->plan)->outcome->version : NO_VERSION,
+            history_settle(cx, h, first ? u->plan.subject->snapshot->version : NO_VERSION,
                            &took_place) &&
             (took_place || fail(cx, STORE_TAKEN, "another writer has changed the catalog"))) ||
            blame(cx, u->text->span);
@@ -151,6 +174,12 @@ static bool take_step(context *cx, migration_run *run, const migration *m, const
     return *has_moved;
 }
 
+/* A whole record brings a new copy of every entry. */
+static bool is_same_entry(const json *left, const json *right)
+{
+    return left && right ? json_equal(left, right) : left == right;
+}
+
 static bool run_file(context *cx, migration_run *run, migration *m)
 {
     context scratch = context_scratch(cx);
@@ -162,7 +191,7 @@ static bool run_file(context *cx, migration_run *run, migration *m)
         bool has_moved;
         TRY(find_start(cx, h, &h->done, m, &start));
         /* A runner with another text of a repeatable file has had the last word. */
-        if (!start.file || entry != map_get(&h->applied, m->name))
+        if (!start.file || !is_same_entry(entry, map_get(&h->applied, m->name)))
             break;
         TRY(plan_progress(&(plan){cx, cx->arena, (session *)run->model}, 0, 0));
         if (take_step(&scratch, run, m, &start, &has_moved))
@@ -185,7 +214,7 @@ bool migrate_up_to(context *cx, migration_run *run, const char *version)
     if (run->model->mode != MODE_RUN) {
         session *s = session_like(cx->arena, run->model, MODE_DRY_RUN);
         s->catalog = run->history->catalog;
-        return rehearse(cx, run, chosen, s);
+        return rehearse(cx, run, chosen, s, true);
     }
     TRY(check_pending(cx, run, chosen));
     FOR_EACH (migration, m, chosen)
@@ -200,16 +229,18 @@ bool migrate_mark(context *cx, migration_run *run, const char *version)
     TRY(folder_cut(cx, run->migrations, version, &count));
     for (;;) {
         list marked = {0}, names = {0}, checksums = {0};
-        TRY(check_folder(cx, run));
-        FOR_EACH (const migration, m, list_head(run->migrations, count)) {
+        session *s = session_like(cx->arena, run->model, MODE_REHEARSAL);
+        TRY(check_folder(cx, run) &&
+            session_from_json(cx, s, session_for_file(cx->arena, h->done.session, false)));
+        FOR_EACH (migration, m, list_head(run->migrations, count)) {
             if (map_get(&h->applied, m->name))
                 continue;
+            TRY(unit_adopt_session(cx, s, m));
             list_push(cx->arena, &marked, m);
             list_push(cx->arena, &names, m->name);
             list_push(cx->arena, &checksums, m->checksum);
         }
-        progress after = {h->done.position,
-                          .session = json_with(cx->arena, h->done.session, "views", NULL)};
+        progress after = {h->done.position, .session = session_to_json(cx->arena, s)};
         if (!marked.count || run->model->mode != MODE_RUN ||
             history_complete(cx, h, names, checksums, &after, true)) {
             FOR_EACH (const migration, m, marked)

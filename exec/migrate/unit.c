@@ -27,12 +27,10 @@ static const piece *next_text(const planning *p)
 static const char *table_id_for(const planning *p)
 {
     arena *a = p->cx->arena;
-    const char *hex =
-        digest_text(p->cx, text_to_bytes(a, text_format(a, "%s:%lld", p->history_id,
-                                                        (long long)p->unit->after.position)));
-    return hex ? text_format(a, "%.8s-%.4s-4%.3s-8%.3s-%.12s", hex, hex + 8, hex + 12, hex + 15,
-                             hex + 18)
-               : NULL;
+    int64_t position = p->unit->after.position;
+    const char *digest = digest_text(
+        p->cx, text_to_bytes(a, text_format(a, "%s:%lld", p->history_id, (long long)position)));
+    return digest ? table_id_in_series(a, digest, p->history_id, position) : NULL;
 }
 
 static bool plan_next(const planning *p, const ast_statement *statement, plan *out)
@@ -76,6 +74,11 @@ static bool run_in_session(const planning *p, plan *planned)
     return true;
 }
 
+static bool changes_only_session(const ast_statement *s)
+{
+    return s->node.kind == AST_USE || s->node.kind == AST_SET || s->node.kind == AST_RESET;
+}
+
 static bool changes_only_metadata(const ast_statement *s)
 {
     return (s->node.kind >= AST_SET_PROPERTIES && s->node.kind <= AST_CLUSTER_BY) ||
@@ -83,14 +86,16 @@ static bool changes_only_metadata(const ast_statement *s)
 }
 
 /*
- * Delta wants a change of the mapping mode in a commit of its own, and the preview of type
- * widening records the version of each change.
+ * Delta wants a change of the mapping mode in a commit of its own. The preview of type widening
+ * records the version of each change, and in-commit timestamps the version where they last began.
  */
 static const commit *joinable_commit(const plan *planned)
 {
     const commit *c = planned->steps.count == 1 ? plan_first_commit(planned) : NULL;
     TRY(c && c->base->version != NO_VERSION && !c->file_actions.length);
     TRY(!(c->protocol.features & FEATURE(TYPE_WIDENING_PREVIEW)));
+    TRY(property_is_true(c->metadata.properties, IN_COMMIT_TIMESTAMPS) ||
+        !property_is_true(c->base->metadata.properties, IN_COMMIT_TIMESTAMPS));
     return mapping_mode_of(&c->metadata) == mapping_mode_of(&c->base->metadata) ? c : NULL;
 }
 
@@ -166,6 +171,23 @@ bool unit_plan(context *cx, session *s, const migration *m, const progress *befo
         if (commits.count > 1)
             plan_joint_commit(&u->plan, commits);
     }
-    u->after.session = session_to_json(cx->arena, s);
+    u->after.session = json_with(cx->arena, session_to_json(cx->arena, s), SESSION_BEFORE_FILE,
+                                 json_get(before->session, SESSION_BEFORE_FILE));
+    return true;
+}
+
+bool unit_adopt_session(context *cx, session *s, migration *m)
+{
+    TRY(migration_split(cx, m));
+    context scratch = context_scratch(cx);
+    FOR_EACH (const piece, text, m->statements) {
+        arena_reset(scratch.arena);
+        const ast_statement *statement = parse_statement(&scratch, text, s->dialect);
+        plan planned;
+        if (statement && changes_only_session(statement))
+            TRY((plan_runnable(&scratch, s, text, statement, &planned) && plan_apply(&planned)) ||
+                !failed_with(cx, "STORAGE_ERROR"));
+    }
+    arena_free(scratch.arena);
     return true;
 }

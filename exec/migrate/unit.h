@@ -18,3 +18,6 @@ typedef struct {
 /* `before` is in `m`. `history_id` makes the ids of new tables the same for every runner. */
 MUST_CHECK bool unit_plan(context *cx, session *s, const migration *m, const progress *before,
                           const char *history_id, unit *u);
+
+/* Runs only the statements of `m` that set the session, as far as they still make sense. */
+MUST_CHECK bool unit_adopt_session(context *cx, session *s, migration *m);

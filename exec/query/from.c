@@ -10,6 +10,7 @@ bool resolve_version(const resolver *r, const object *table, const ast_clause *a
                      int64_t *version)
 {
     value moment;
+    r->plan->session->has_named_version = true;
     if (text_equal(as_of->word, "VERSION"))
         return text_to_integer(as_of->expression->text, version);
     TRY(resolve_constant(r, as_of->expression, TYPE_TIMESTAMP, &moment) ||

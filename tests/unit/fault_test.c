@@ -106,16 +106,6 @@ TEST(a_write_that_the_system_cuts_short_leaves_nothing)
     ck_assert_str_eq(rows_of("SELECT s FROM t", 1), "x");
 }
 
-static void migrate_as_rival(void)
-{
-    deltaddl *slow = db;
-    ck_assert(deltaddl_open(&db, &(deltaddl_options){DELTADDL_OPTIONS_VERSION, warehouse}) ==
-              DELTADDL_OK);
-    ck_assert_str_eq(migrate_all(), "ok");
-    deltaddl_close(db);
-    db = slow;
-}
-
 TEST(a_runner_that_stalls_before_any_write_changes_nothing_when_it_wakes)
 {
     put_varied_migrations();

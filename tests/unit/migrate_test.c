@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "catalog/store/location.h"
+#include "tests/unit/faults.h"
 #include "tests/unit/migrations.h"
 
 enum { RUNNERS = 6, SEEDS = 4 };
@@ -108,6 +109,67 @@ TEST(a_repeatable_file_runs_again_when_it_changes)
     ck_assert_str_eq(rows_of("SELECT a FROM t ORDER BY a", 1), "1, 1, 2");
 }
 
+TEST(a_changed_repeatable_file_runs_to_its_end_across_a_whole_record)
+{
+    put_migration("V1__a.sql", "CREATE TABLE t (a INT)");
+    put_migration("R__seed.sql", "INSERT INTO t VALUES 1");
+    start_warehouse("");
+    ASSERT_MIGRATES();
+    put_migration("R__seed.sql",
+                  CONCAT(a, repeated("ALTER TABLE t OWNER TO me;", 100), "INSERT INTO t VALUES 2"));
+    ASSERT_MIGRATES();
+    ck_assert_str_eq(rows_of("SELECT a FROM t ORDER BY a", 1), "1, 2");
+}
+
+TEST(the_session_of_a_repeatable_file_ends_with_it)
+{
+    put_migration("V1__a.sql", "CREATE SCHEMA r; CREATE TABLE r.t (a INT);"
+                               "CREATE SCHEMA s; USE s; CREATE TABLE t (a INT)");
+    put_migration("R__a.sql", "USE r; INSERT INTO t VALUES 1; INSERT INTO t VALUES 2");
+    put_migration("R__b.sql", "INSERT INTO t VALUES 3");
+    put_migration("R__c.sql", "USE r");
+    start_warehouse("");
+    ASSERT_MIGRATES();
+    put_migration("V2__b.sql", "INSERT INTO t VALUES 4");
+    ASSERT_MIGRATES();
+    ck_assert_str_eq(rows_of("SELECT a FROM r.t ORDER BY a", 1), "1, 2");
+    ck_assert_str_eq(rows_of("SELECT a FROM s.t ORDER BY a", 1), "3, 4");
+}
+
+TEST(a_marked_file_still_sets_the_session)
+{
+    put_migration("V1__a.sql", "USE gone; not SQL; CREATE SCHEMA s; USE s; CREATE TABLE t (a INT)");
+    put_migration("V2__b.sql", "DROP TABLE t");
+    start_warehouse("CREATE TABLE t (a INT); CREATE SCHEMA s; CREATE TABLE s.t (a INT)");
+    ck_assert_str_eq(migrate_with((deltaddl_migrate_options){.mark_applied = "1"}), "ok");
+    ASSERT_MIGRATES();
+    ck_assert(exists("t") && !exists("s.db/t"));
+}
+
+/* Each has another count of versions than could be told without the rows. */
+static const char *const travels[] = {
+    "VACUUM t; INSERT INTO t VALUES (2, 2); RESTORE t VERSION AS OF 3",
+    "ALTER TABLE t DROP COLUMN b; REORG TABLE t APPLY (PURGE);"
+    "INSERT INTO t SELECT * FROM t VERSION AS OF 3",
+    "DELETE FROM t WHERE a = 9; ALTER TABLE t ADD COLUMN c INT; INSERT INTO t VALUES (2, 2, 2);"
+    "RESTORE t VERSION AS OF 2; UPDATE t SET c = 5",
+};
+
+TEST_EACH(a_version_that_is_yet_to_be_made_can_be_named, travels)
+{
+    const char *sql = CONCAT(
+        a, "CREATE TABLE t (a INT, b INT)" MAPPED "; INSERT INTO t VALUES (1, 1);", travels[row]);
+    start_warehouse(sql);
+    const char *expected = warehouse_state_and_history();
+    start_warehouse("");
+    put_migration("V1__a.sql", CONCAT(a, sql, "; RESTORE t VERSION AS OF 99"));
+    ck_assert_str_eq(migrate_all(), "DELTA_CANNOT_RESTORE_TABLE_VERSION");
+    ck_assert_str_eq(contents_of(""), "");
+    put_migration("V1__a.sql", sql);
+    ASSERT_MIGRATES();
+    ck_assert_str_eq(warehouse_state_and_history(), expected);
+}
+
 TEST(a_warehouse_can_be_adopted_and_migrated_in_part)
 {
     put_migration("V1__a.sql", "CREATE TABLE t (a INT); GRANT SELECT ON t TO readers");
@@ -142,6 +204,10 @@ static const struct {
     {ENABLE_WIDENING "; ALTER TABLE t ALTER COLUMN a TYPE BIGINT; ALTER TABLE t SET TBLPROPERTIES "
                      "(delta.enableInCommitTimestamps = true)",
      1},
+    {"ALTER TABLE t SET TBLPROPERTIES (delta.enableInCommitTimestamps = true);"
+     "ALTER TABLE t SET TBLPROPERTIES (delta.enableInCommitTimestamps = false);"
+     "ALTER TABLE t SET TBLPROPERTIES (delta.enableInCommitTimestamps = true)",
+     3},
     {"ALTER TABLE t ADD COLUMN c INT; UPDATE t SET c = 1; ALTER TABLE t ADD COLUMN d INT", 3},
     {"ALTER TABLE t ADD COLUMN c INT; ALTER TABLE u ADD COLUMN c INT; ALTER TABLE t ADD COLUMN d "
      "INT",
@@ -190,6 +256,41 @@ TEST(settings_that_may_be_secret_are_not_recorded)
     start_warehouse("");
     ASSERT_MIGRATES();
     ck_assert_ptr_null(strstr(contents_of(""), "hunter2"));
+}
+
+static void migrate_once(void)
+{
+    migrate_all();
+}
+
+TEST(a_slow_runner_does_not_bring_back_a_table_that_was_replaced_and_dropped)
+{
+    put_migration("V1__a.sql", "CREATE TABLE t (a INT); REPLACE TABLE t (b INT); DROP TABLE t");
+    int nth = 0;
+    do {
+        start_warehouse("");
+        interleave(nth++, migrate_as_rival);
+        ASSERT_MIGRATES();
+        ck_assert_str_eq(rows_of("SHOW TABLES", 1), "");
+        ck_assert(!exists("t/_delta_log/00000000000000000000.json"));
+    } while (rival_has_run());
+    ck_assert_int_gt(nth, 5);
+}
+
+TEST(no_runner_goes_on_before_a_vacuum_has_deleted_its_files)
+{
+    put_migration("V1__a.sql", "SET spark.databricks.delta.retentionDurationCheck.enabled = false;"
+                               "VACUUM t RETAIN 0 HOURS");
+    bool has_crashed = true;
+    for (int nth = 0; has_crashed; nth++) {
+        start_warehouse("CREATE TABLE t (s STRING) PARTITIONED BY (p INT);"
+                        "INSERT INTO t VALUES ('x', 1); DELETE FROM t");
+        usleep(2000);
+        has_crashed = run_with_fault(CRASH_BEFORE, nth, migrate_once);
+        ASSERT_MIGRATES();
+        ck_assert_str_eq(outcome_of("RESTORE t VERSION AS OF 1"),
+                         "DELTA_MISSING_FILES_FOR_RESTORE");
+    }
 }
 
 /* Real processes */

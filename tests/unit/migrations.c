@@ -45,6 +45,16 @@ const char *migrate_all(void)
     return migrate_with((deltaddl_migrate_options){0});
 }
 
+void migrate_as_rival(void)
+{
+    deltaddl *slow = db;
+    ck_assert(deltaddl_open(&db, &(deltaddl_options){DELTADDL_OPTIONS_VERSION, warehouse}) ==
+              DELTADDL_OK);
+    ck_assert_str_eq(migrate_all(), "ok");
+    deltaddl_close(db);
+    db = slow;
+}
+
 const char *migration_states(void)
 {
     const deltaddl_migration_report *report;
