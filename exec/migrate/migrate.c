@@ -26,6 +26,9 @@ static bool check_folder(context *cx, const migration_run *run)
     list all = list_copy(cx->arena, run->migrations);
     const migration_state *states = folder_assess(cx, run->history, &all);
     TRY(states);
+    /* A file that was renamed is out of order too, but what helps is to give its name back. */
+    FOR_EACH (const migration, m, all)
+        TRY(m->script || migration_check_state(cx, run->history, m, STATE_MISSING));
     FOR_EACH (const migration, m, all)
         TRY(migration_check_state(cx, run->history, m, states[m_index]));
     return true;
@@ -57,10 +60,9 @@ static bool rehearse(context *cx, migration_run *run, list migrations, session *
         if (!start.file)
             continue;
         TRY(session_from_json(cx, s, start.session));
-        const json *first_session = start.session;
         for (unit u = {.text = &(piece){0}, .after = start}; u.text; arena_reset(scratch.arena)) {
-            start = u.after;
-            start.session = first_session;
+            start = (progress){u.after.position, u.after.file, u.after.statements, u.after.checksum,
+                               start.session};
             TRY(unit_plan(&scratch, s, m, &start, run->history->id, &u) &&
                 (plan_apply(&u.plan) || blame(cx, u.text->span)));
             if (is_shown)

@@ -39,6 +39,7 @@ static const struct {
     {"INSERT INTO t SELECT x.a FROM t x JOIN t y ON x.a = y.a", "NOT_EXECUTABLE_HERE"},
     {"GRANT SELECT ON t TO readers", "NOT_EXECUTABLE_HERE"},
     {"DROP TABLE ${name}", "UNBOUND_SQL_PARAMETER"},
+    {"DELETE FROM t WHERE CAST(a AS STRING) <> '{x} ${kept}'", "UNBOUND_SQL_PARAMETER"},
 };
 
 TEST_EACH(a_mistake_in_a_later_file_stops_the_run_before_the_first_commit, mistakes)
@@ -50,6 +51,14 @@ TEST_EACH(a_mistake_in_a_later_file_stops_the_run_before_the_first_commit, mista
     ck_assert(text_ends_with(deltaddl_error(db)->file, "V2__b.sql") &&
               deltaddl_error(db)->line == 2);
     ck_assert_str_eq(contents_of(""), "");
+}
+
+TEST(text_that_only_resembles_a_placeholder_is_kept)
+{
+    put_migration("V1__a.sql", "CREATE TABLE t AS SELECT '$' '{a} {b} $c ${ :d' AS s");
+    start_warehouse("");
+    ASSERT_MIGRATES();
+    ck_assert_str_eq(rows_of("SELECT s FROM t", 1), "${a} {b} $c ${ :d");
 }
 
 TEST(a_file_that_fails_on_its_rows_resumes_once_it_is_mended)
@@ -82,7 +91,9 @@ TEST(the_history_must_match_the_folder)
     put_migration("V1__a.sql", "CREATE TABLE t (a INT);\n-- two\n");
     ck_assert_str_eq(migrate_all(), "MIGRATION_EDITED");
     remove_migration("V1__a.sql");
+    put_migration("V1__renamed.sql", "CREATE TABLE t (a INT);\n-- one\n");
     ck_assert_str_eq(migrate_all(), "MIGRATION_MISSING");
+    remove_migration("V1__renamed.sql");
     put_migration("V1__a.sql", "\xEF\xBB\xBF"
                                "CREATE TABLE t (a INT);\r\n-- one\r\n");
     put_migration("V2__b.sql", "INSERT INTO t VALUES (2)");
