@@ -108,10 +108,10 @@ const json *session_to_json(arena *a, const session *s)
 
 bool session_from_json(context *cx, session *s, const json *stored)
 {
-    list namespace = {0};
-    if (!json_texts(cx->arena, json_get(stored, "namespace"), &namespace) || namespace.count != 2)
-    namespace = list_plus(cx->arena, list_of(cx->arena, DEFAULT_CATALOG), DEFAULT_SCHEMA);
-    s->namespace = texts_keep(s->arena, namespace);
+    list current = {0};
+    if (!json_texts(cx->arena, json_get(stored, "namespace"), &current) || current.count != 2)
+        current = list_plus(cx->arena, list_of(cx->arena, DEFAULT_CATALOG), DEFAULT_SCHEMA);
+    s->namespace = texts_keep(s->arena, current);
     s->settings = (map){s->arena};
     JSON_EACH (setting, json_get(stored, "settings"))
         if (json_key(setting))

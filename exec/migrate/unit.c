@@ -177,9 +177,11 @@ bool unit_plan(context *cx, session *s, const migration *m, const progress *befo
 {
     *u = (unit){{cx, cx->arena, s}, .after = *before};
     planning p = {cx, s, m, history_id, u};
-    const ast_statement *statement = NULL;
+    bool may_join = false;
     while (!has_lasting_step(&u->plan) && (u->text = next_text(&p))) {
-        TRY((statement = parse_statement(cx, u->text, s->dialect)) || blame(cx, u->text->span));
+        const ast_statement *statement = parse_statement(cx, u->text, s->dialect);
+        TRY(statement || blame(cx, u->text->span));
+        may_join = changes_only_metadata(statement);
         TRY(plan_next(&p, statement, &u->plan) &&
             (has_lasting_step(&u->plan) || run_in_session(&p, &u->plan)));
         count_statement(&p, statement, &u->plan);
@@ -187,7 +189,7 @@ bool unit_plan(context *cx, session *s, const migration *m, const progress *befo
     if (!u->text) {
         u->plan.steps = (list){0};
         catalog_forget_temporary(s->catalog);
-    } else if (changes_only_metadata(statement) && joinable_commit(&u->plan)) {
+    } else if (may_join && joinable_commit(&u->plan)) {
         list commits = list_of(cx->arena, plan_first_commit(&u->plan));
         TRY(join_following(&p, &commits));
         if (commits.count > 1)
