@@ -193,6 +193,18 @@ static bool omits_columns_word(const classifier *c, uint16_t verb)
             !text_nearest(span_text(a, c->text, next->span), text_split(a, clauses, ' ')));
 }
 
+static bool is_surely_a_name(classifier *c, uint16_t terminal)
+{
+    const token *next = c->at + 1;
+    /* A column named column, though Hive's CHANGE COLUMN a b type fits too. */
+    if (terminal == TK_COLUMN)
+        return previous_terminal(c) == TK_CHANGE && is_any_word(c, next, "SET DROP") &&
+               is_any_word(c, next + 1, "NOT DEFAULT");
+    /* An ordinary call. Calls nest, so a wrong guess here would be costly. */
+    return (terminal == TK_SUBSTRING || terminal == TK_TRIM || terminal == TK_POSITION) &&
+           closer_of(c, next) && !group_with(c, next, "FROM IN PLACING");
+}
+
 static void take_keyword(classifier *c, uint16_t terminal)
 {
     const token *next = c->at + 1;
@@ -205,16 +217,9 @@ static void take_keyword(classifier *c, uint16_t terminal)
     } else if (terminal == TK_EXCEPT && previous_terminal(c) == TK_STAR) {
         alternative = terminal;
         terminal = TK_EXCEPT_COLUMNS;
-    } else if (terminal == TK_COLUMN && previous_terminal(c) == TK_CHANGE &&
-               is_any_word(c, next, "SET DROP") && is_any_word(c, next + 1, "NOT DEFAULT")) {
-        /* This is a column named column, though Hive's CHANGE COLUMN a b type fits too. */
-        terminal = TK_ID;
-        alternative = 0;
     } else if (terminal == TK_ARRAY || terminal == TK_MAP || terminal == TK_STRUCT) {
         c->open_types += next->kind == TOKEN_LESS;
-    } else if ((terminal == TK_SUBSTRING || terminal == TK_TRIM || terminal == TK_POSITION) &&
-               closer_of(c, next) && !group_with(c, next, "FROM IN PLACING")) {
-        /* An ordinary call. Calls nest, so a wrong guess here would be costly. */
+    } else if (is_surely_a_name(c, terminal)) {
         terminal = TK_ID;
         alternative = 0;
     }

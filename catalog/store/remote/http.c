@@ -210,7 +210,7 @@ static struct curl_slist *header_lines(arena *a, const http_request *request)
     if (!http_get(request->headers, "content-type"))
         lines = MAKE(a, struct curl_slist, "Content-Type:", lines);
     FOR_EACH (const http_pair, header, request->headers) {
-        TRY(!strpbrk(header->value, "\r\n"));
+        TRY(header->value && !strpbrk(header->value, "\r\n"));
         lines = MAKE(a, struct curl_slist, CONCAT(a, header->name, ": ", header->value), lines);
     }
     return lines;
