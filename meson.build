@@ -3,7 +3,13 @@ project(
   'c',
   version: '0.1.0',
   meson_version: '>= 1.0',
-  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3', 'b_ndebug=if-release'],
+  default_options: [
+    'c_std=c11',
+    'buildtype=release',
+    'warning_level=3',
+    'b_ndebug=if-release',
+    'pkgconfig.relocatable=true',
+  ],
 )
 
 add_project_arguments(
@@ -38,10 +44,20 @@ else
   libraries += dependency('snappy')
 endif
 
-# These are loaded on first use, so only their headers are needed here.
-foreach name : ['libzstd', 'zlib', 'liblz4', 'libpcre2-8', 'nettle', 'libcurl', 'expat', 'libedit']
-  libraries += dependency(name).partial_dependency(compile_args: true, includes: true)
+# These are loaded on first use, so only their headers are needed. A wheel links them instead,
+# because auditwheel bundles only what is linked.
+links_all = get_option('python')
+foreach name : ['libzstd', 'zlib', 'liblz4', 'libpcre2-8', 'nettle', 'libcurl', 'expat']
+  found = dependency(name)
+  libraries += links_all ? found : found.partial_dependency(compile_args: true, includes: true)
 endforeach
+editing = dependency('libedit')
+if links_all
+  add_project_arguments('-DDELTADDL_LINKS_ALL', language: 'c')
+  add_project_link_arguments('-Wl,--no-as-needed', language: 'c')
+else
+  editing = editing.partial_dependency(compile_args: true, includes: true)
+endif
 
 sources = []
 subdir('base')
@@ -50,23 +66,34 @@ subdir('grammar')
 subdir('catalog')
 subdir('exec')
 
-library = static_library(
-  'deltaddl',
+# All of the code, with its inner functions, for the command and the tests.
+core = static_library(
+  'core',
   sources,
   include_directories: includes,
   dependencies: libraries,
   link_whole: parser,
   gnu_symbol_visibility: 'hidden',
 )
-deltaddl_dep = declare_dependency(
-  include_directories: includes,
-  dependencies: libraries,
-  link_with: library,
-)
+core_dep = declare_dependency(include_directories: includes, dependencies: libraries, link_with: core)
 
 subdir('cli')
-command = executable('deltaddl', command_sources, dependencies: deltaddl_dep, install: true)
+command = executable(
+  'deltaddl',
+  command_sources,
+  dependencies: [core_dep, editing],
+  install: not meson.is_subproject(),
+)
 
-if get_option('tests')
-  subdir('tests')
+if get_option('python')
+  subdir('python')
+else
+  subdir('include')
+  if not meson.is_subproject()
+    install_man('docs/man/deltaddl.1')
+    subdir('cli/completions')
+    if get_option('tests')
+      subdir('tests')
+    endif
+  endif
 endif

@@ -105,7 +105,7 @@ void arena_reset(arena *a)
     use_block(a, newest);
 }
 
-void arena_free(arena *a)
+void arena_detach(arena *a)
 {
     if (a->parent) {
         arena **link = &a->parent->first_child;
@@ -113,6 +113,12 @@ void arena_free(arena *a)
             link = &(*link)->sibling;
         *link = a->sibling;
     }
+    a->parent = NULL;
+}
+
+void arena_free(arena *a)
+{
+    arena_detach(a);
     destroy(a);
 }
 

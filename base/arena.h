@@ -24,6 +24,8 @@ arena *arena_child(arena *parent);
 /* Releases the children, the deferred resources and the memory; only reset keeps `a` usable. */
 void arena_reset(arena *a);
 void arena_free(arena *a);
+/* Makes a child outlive its parent. It can then only be freed. */
+void arena_detach(arena *a);
 
 void *arena_alloc(arena *a, size_t size) __attribute__((returns_nonnull));
 void *arena_alloc_zeroed(arena *a, size_t count, size_t size) __attribute__((returns_nonnull));

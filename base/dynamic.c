@@ -5,8 +5,13 @@
 
 dynamic_function dynamic_load(context *cx, const char *soname, const char *name)
 {
+#ifdef DELTADDL_LINKS_ALL
+    void *symbol = dlsym(RTLD_DEFAULT, name);
+#else
     void *library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
     void *symbol = library ? dlsym(library, name) : NULL;
+#endif
+
     if (!symbol)
         TRY(fail(cx, "MISSING_LIBRARY", "could not load %s: %s", name, dlerror()) ||
             hint(cx, "Install the package that provides %s.", soname));

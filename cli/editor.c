@@ -8,7 +8,11 @@
 
 #include "cli/terminal.h"
 
+#ifdef DELTADDL_LINKS_ALL
+#define LIBEDIT NULL
+#else
 #define LIBEDIT "libedit.so.2"
+#endif
 /* Calls a function of libedit, with the type that its header declares. */
 #define CALL(name) (__extension__(__typeof__(name) *) dlsym(libedit, #name))
 

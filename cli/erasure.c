@@ -123,32 +123,14 @@ static void print_plan(const deltaddl_audit_report *report)
     puts("All other writers must be stopped.");
 }
 
-/* A folder or a URL may be given as it is, without delta.`...` around it. */
-static char *table_name(const char *operand)
-{
-    bool is_path = strchr(operand, '/') && !strstr(operand, ".`");
-    char *folder = is_path ? realpath(operand, NULL) : NULL;
-    const char *text = folder ? folder : operand;
-    char *name = resized(NULL, 2 * strlen(text) + sizeof "delta.``", 1),
-         *end = stpcpy(name, is_path ? "delta.`" : "");
-    for (; *text; text++)
-        for (int times = is_path && *text == '`' ? 2 : 1; times > 0; times--)
-            *end++ = *text;
-    stpcpy(end, is_path ? "`" : "");
-    free(folder);
-    return name;
-}
-
 typedef deltaddl_status auditor(deltaddl *, const char *, const deltaddl_erase_options *,
                                 const deltaddl_audit_report **);
 
 static const deltaddl_audit_report *report_of(auditor *run, deltaddl *db, const options *o)
 {
     const deltaddl_audit_report *report = NULL;
-    char *table = table_name(o->check.paths.items[0]);
     catch_interrupts();
-    deltaddl_status status = run(db, table, &o->erase, &report);
-    free(table);
+    deltaddl_status status = run(db, o->check.paths.items[0], &o->erase, &report);
     clear_progress();
     if (status == DELTADDL_OK)
         return report;

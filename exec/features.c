@@ -21,6 +21,7 @@ bool plan_row_ids(plan *p, object *table)
         plan_commit(p, table, upgrade);
     }
     commit *backfill = commit_new(a, table->snapshot, "ROW TRACKING BACKFILL");
+    p->needs_rows = true;
     TRY(p->session->mode == MODE_CHECK ||
         files_each(p->cx, table->snapshot, number_rows, backfill));
     if (!backfill->file_actions.length)

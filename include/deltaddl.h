@@ -3,7 +3,10 @@
  *
  * The library has no global state, never prints and never exits. A handle belongs to one thread
  * at a time. Text is UTF-8. Whatever a function hands out belongs to the handle, and stays valid
- * until the next call with it. Structs that the library hands out may grow at their end.
+ * until the next call with it; so copy it before passing it back in. What a function is given, it
+ * copies or is done with when it returns. Text that can be long comes with a length, and names are
+ * terminated. Structs that the library hands out may grow at their end; those that it is given
+ * start with a version.
  */
 #ifndef DELTADDL_H
 #define DELTADDL_H
@@ -14,6 +17,9 @@
 
 #ifdef __cplusplus
 extern "C" {
+#endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
 #endif
 
 typedef struct deltaddl deltaddl;
@@ -64,7 +70,7 @@ typedef struct {
     deltaddl_dialect dialect;
     bool dry_run; /* reads the warehouse, but keeps every change in memory */
 
-    void *host; /* passed to the two below, which must not use the handle */
+    void *host; /* passed to every callback; none of them may use the handle */
     /* Told of what is worth saying about a statement that succeeds, and of skipped cells. */
     void (*on_note)(void *host, const deltaddl_diagnostic *note);
     /* Called now and then during long work. False cancels the statement, which then fails. */
@@ -92,7 +98,7 @@ void deltaddl_discard(deltaddl *db);
 typedef struct {
     unsigned line; /* where the statement starts */
 
-    /* From deltaddl_parse_next. */
+    /* From deltaddl_parse_next: the tree, and that as SQL. Splitting gives the text as it is. */
     const char *ast_json, *sql;
 
     /* From deltaddl_run_next. */
@@ -104,6 +110,9 @@ typedef struct {
     const char *changes, *before_json, *after_json;
     size_t column_count; /* zero unless it returns rows */
     const char *const *column_names, *const *column_types;
+
+    /* From deltaddl_evolve: the host has to verify or rewrite the rows for the change to hold. */
+    bool needs_rows;
 } deltaddl_result;
 
 /*
@@ -111,6 +120,7 @@ typedef struct {
  * next call goes on with the statement after it. A statement that fails has changed nothing.
  * OUT_OF_MEMORY is the exception: it empties the queue, and the statement may have committed.
  */
+deltaddl_status deltaddl_split_next(deltaddl *db, const deltaddl_result **result);
 deltaddl_status deltaddl_parse_next(deltaddl *db, const deltaddl_result **result);
 deltaddl_status deltaddl_run_next(deltaddl *db, const deltaddl_result **result);
 
@@ -124,6 +134,21 @@ typedef struct {
 /* The next row of the statement that was run last, whose result stays valid meanwhile. */
 deltaddl_status deltaddl_next_row(deltaddl *db, deltaddl_cell_form form,
                                   const deltaddl_cell **cells);
+
+/*
+ * The same rows as an Arrow stream; deltaddl_arrow.h has the struct. The caller releases it. It can
+ * be read until the next call with the handle, and its batches last until they are released.
+ */
+struct ArrowArrayStream;
+deltaddl_status deltaddl_stream_rows(deltaddl *db, struct ArrowArrayStream *out);
+
+/*
+ * Plans one CREATE, ALTER or COMMENT against a table that the host describes, with no I/O. The
+ * table is a JSON object like the result's `after_json`; with a length of zero there is none yet.
+ */
+deltaddl_status deltaddl_evolve(deltaddl *db, const char *sql, size_t sql_length,
+                                const char *table_json, size_t table_length,
+                                const deltaddl_result **result);
 
 /* For editors and REPLs */
 
@@ -190,10 +215,9 @@ const char *deltaddl_rule_summary(const char *code);
 typedef struct {
     unsigned version;
     const char *folder;
-    const char *target; /* the version to stop at; NULL for all */
-    const char
-        *mark_applied; /* instead, record the files up to this version without running them */
-    bool only_status;  /* instead, change nothing */
+    const char *target;       /* the version to stop at; NULL for all */
+    const char *mark_applied; /* instead, only record the files up to this version */
+    bool only_status;         /* instead, change nothing */
     /* Told of each statement, or run of statements with one commit, that this call applies. */
     void (*on_statement)(void *host, const char *file, const deltaddl_result *result);
 } deltaddl_migrate_options;
@@ -210,8 +234,7 @@ typedef struct {
      * repeatable file; refused: "edited", "missing" or "out of order".
      */
     const char *state;
-    const char *checksum,
-        *time; /* as recorded; the time is NULL if the file has not been applied */
+    const char *checksum, *time; /* the time is NULL if the file has not been applied */
     size_t commit_count;
     const deltaddl_commit *const *commits;
 } deltaddl_migration;
@@ -272,8 +295,9 @@ typedef struct {
 } deltaddl_erase_options;
 
 /*
- * `table` is a name as SQL has it. The first changes nothing. The second deletes the table's old
- * files and its old log, needs all other writers to be stopped, and reports on what is left.
+ * `table` is a name as SQL has it, or a path. The first changes nothing. The second deletes the
+ * table's old files and its old log, needs all other writers to be stopped, and reports on what is
+ * left.
  */
 deltaddl_status deltaddl_audit(deltaddl *db, const char *table,
                                const deltaddl_erase_options *options,
@@ -282,6 +306,66 @@ deltaddl_status deltaddl_erase(deltaddl *db, const char *table,
                                const deltaddl_erase_options *options,
                                const deltaddl_audit_report **report);
 
+/* Purging across machines */
+
+typedef struct {
+    const char *location;
+    int64_t version;
+    deltaddl_texts files; /* opaque */
+} deltaddl_purge;
+
+/*
+ * REORG ... APPLY (PURGE) in three steps. The second may run anywhere, and more than once for a
+ * file: it writes new files that nothing refers to, and gives NULL if the file is clean. The third
+ * takes one such result for each file. If it fails with DELTA_CONCURRENT_WRITE, begin again.
+ */
+deltaddl_status deltaddl_purge_begin(deltaddl *db, const char *table, const deltaddl_purge **purge);
+deltaddl_status deltaddl_purge_file(deltaddl *db, const deltaddl_purge *purge, size_t index,
+                                    const char **result);
+deltaddl_status deltaddl_purge_commit(deltaddl *db, const deltaddl_purge *purge,
+                                      const char *const *results, const deltaddl_result **result);
+
+/* A store of the host's own */
+
+typedef enum {
+    DELTADDL_STORE_OK,
+    DELTADDL_STORE_MISSING,
+    DELTADDL_STORE_TAKEN,
+    DELTADDL_STORE_FAILED
+} deltaddl_store_status;
+
+typedef struct {
+    bool is_folder;
+    int64_t size, modified_millis;
+} deltaddl_file_info;
+
+#define DELTADDL_STORE_VERSION 1
+
+/* Locations are whole, as in scheme://host/path. It is called on the handle's thread alone. */
+typedef struct {
+    unsigned version;
+    const char *scheme;
+    void *host;
+    deltaddl_store_status (*stat)(void *host, const char *location, deltaddl_file_info *info);
+    /* Gives fewer bytes than `length` only at the end of the file. */
+    deltaddl_store_status (*read)(void *host, const char *location, int64_t offset, size_t length,
+                                  char *into, size_t *got);
+    /* Calls `add` with the name of each file and folder directly in `folder`. */
+    deltaddl_store_status (*list)(void *host, const char *folder,
+                                  void (*add)(void *listing, const char *name, bool is_folder),
+                                  void *listing);
+    /* Atomic, and DELTADDL_STORE_TAKEN if the file exists. Every commit rests on this. */
+    deltaddl_store_status (*create)(void *host, const char *location, const char *content,
+                                    size_t length);
+    /* A folder that is not empty stays, and that is no failure. */
+    deltaddl_store_status (*remove)(void *host, const char *location);
+} deltaddl_store;
+
+deltaddl_status deltaddl_add_store(deltaddl *db, const deltaddl_store *store);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

@@ -100,5 +100,12 @@ const char *state_json(arena *a, const snapshot *s)
     json_add(a, state, "schema", schema_to_json(a, s->metadata.schema));
     json_add(a, state, "properties", properties_to_json(a, s->metadata.properties));
     json_add(a, state, "protocol", protocol_to_json(a, &s->protocol));
+    const domain *clustering = domain_named(s->domains, CLUSTERING_DOMAIN);
+    json_add(a, state, "partition_columns",
+             s->metadata.partition_columns.count ? json_strings(a, s->metadata.partition_columns)
+                                                 : NULL);
+    json_add(a, state, "clustering",
+             clustering ? json_parse_text(a, clustering->configuration) : NULL);
+    json_add_text(a, state, "comment", s->metadata.description);
     return json_print(a, state);
 }

@@ -21,9 +21,13 @@ static deltaddl_status check(deltaddl *db, context *cx, void *arguments)
     if (call->options->version != DELTADDL_CHECK_OPTIONS_VERSION)
         return status_of(fail(cx, "INVALID_OPTIONS", "the options have the unknown version %u",
                               call->options->version));
-    check_request request = {
-        call->options, db->options.warehouse, db->session->dialect, &db->variables, all_rules,
-        is_rule};
+    check_request request = {call->options,
+                             db->options.warehouse,
+                             db->session->dialect,
+                             &db->variables,
+                             all_rules,
+                             is_rule,
+                             catalog_storage(db->session->catalog)};
     return status_of(api_require_warehouse(db, cx) &&
                      (*call->report = check_scripts(cx, &request)));
 }

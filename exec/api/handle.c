@@ -48,6 +48,7 @@ deltaddl_status api_call(deltaddl *db, api_body *body, void *arguments)
 
 void api_begin(deltaddl *db)
 {
+    api_end_stream(db);
     arena_reset(db->row);
     arena_reset(db->statement);
     db->plan = (plan){0};
@@ -72,22 +73,27 @@ bool api_require_warehouse(const deltaddl *db, context *cx)
            fail(cx, "WAREHOUSE_NOT_FOUND", "there is no folder %s", db->options.warehouse);
 }
 
-const object *api_open_table(deltaddl *db, context *cx, const char *name)
-{
-    list paths;
-    TRY((paths_parse(cx->arena, name, &paths) && paths.count == 1) ||
-        fail(cx, "PARSE_SYNTAX_ERROR", "expected the name of a table"));
-    db->plan = (plan){cx, cx->arena, db->session};
-    return open_table(&db->plan, MAKE(cx->arena, ast_name, .parts = *(const list *)paths.items[0]));
-}
-
-static const char *absolute_warehouse(context *cx, arena *a, const char *given)
+static const char *absolute_location(context *cx, arena *a, const char *given)
 {
     TRY(*given || fail(cx, "INVALID_OPTIONS", "the warehouse's name is empty"));
     void **folder = arena_defer(cx->arena, free);
     TRY(location_is_absolute(given) || (*folder = getcwd(NULL, 0)) ||
         fail(cx, "INVALID_OPTIONS", "the current folder is gone"));
     return location_resolve(a, *folder, given);
+}
+
+const object *api_open_table(deltaddl *db, context *cx, const char *name)
+{
+    list paths;
+    if (strchr(name, '/') && !strstr(name, ".`")) {
+        const char *location = absolute_location(cx, cx->arena, name);
+        TRY(location);
+        name = path_text(cx->arena, list_plus(cx->arena, list_of(cx->arena, "delta"), location));
+    }
+    TRY((paths_parse(cx->arena, name, &paths) && paths.count == 1) ||
+        fail(cx, "PARSE_SYNTAX_ERROR", "expected the name of a table"));
+    db->plan = (plan){cx, cx->arena, db->session};
+    return open_table(&db->plan, MAKE(cx->arena, ast_name, .parts = *(const list *)paths.items[0]));
 }
 
 static deltaddl_status open_handle(deltaddl *db, context *cx, void *arguments)
@@ -103,7 +109,7 @@ static deltaddl_status open_handle(deltaddl *db, context *cx, void *arguments)
                               options->version));
     db->options = *options;
     const char *warehouse =
-        options->warehouse ? absolute_warehouse(cx, a, options->warehouse) : MEMORY_WAREHOUSE;
+        options->warehouse ? absolute_location(cx, a, options->warehouse) : MEMORY_WAREHOUSE;
     if (!warehouse)
         return DELTADDL_ERROR;
     db->options.warehouse = options->warehouse ? warehouse : NULL;
@@ -130,6 +136,8 @@ deltaddl_status deltaddl_open(deltaddl **db, const deltaddl_options *options)
 
 void deltaddl_close(deltaddl *db)
 {
+    if (db)
+        api_end_stream(db);
     if (db && db->root)
         arena_free(db->root);
     if (db && db->plain_locale)

@@ -22,6 +22,7 @@ struct deltaddl {
     source *source; /* of the last statement */
     plan plan;
     size_t next_row;
+    struct stream_link *stream; /* the Arrow stream of those rows, if there is one */
     deltaddl_result result;
 
     context cx;
@@ -37,9 +38,10 @@ typedef deltaddl_status api_body(deltaddl *db, context *cx, void *arguments);
 deltaddl_status api_call(deltaddl *db, api_body *body, void *arguments);
 /* Releases what the last call handed out. */
 void api_begin(deltaddl *db);
+void api_end_stream(deltaddl *db);
 /* For work that only reads, where a missing warehouse can only be a mistake. */
 MUST_CHECK bool api_require_warehouse(const deltaddl *db, context *cx);
-/* `name` is written as in SQL. This starts the handle's plan anew. */
+/* `name` is written as in SQL, or is a path or a URL. This starts the handle's plan anew. */
 MUST_CHECK const object *api_open_table(deltaddl *db, context *cx, const char *name);
 void api_note(deltaddl *db, const diagnostic *note, deltaddl_severity severity);
 void api_note_skipped(deltaddl *db, const piece *cell);

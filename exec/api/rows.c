@@ -1,6 +1,7 @@
 /* The rows of a result, as text or as JSON. */
 #include "base/text.h"
 #include "exec/api/handle.h"
+#include "exec/expr/value.h"
 
 typedef struct {
     deltaddl_cell_form form;
@@ -40,11 +41,13 @@ static deltaddl_status next_row(deltaddl *db, context *cx, void *arguments)
     const plan *p = &db->plan;
     arena_reset(db->row);
     const json *row = db->next_row < p->rows.count ? p->rows.items[db->next_row++] : NULL;
+    value computed = NULL_VALUE;
     if (p->stream.next &&
-        !p->stream.next(&(context){db->row, cx->error, cx->random}, p->stream.state, &row)) {
+        !p->stream.next(&(context){db->row, cx->error, cx->random}, p->stream.state, &computed)) {
         db->plan.stream.next = NULL;
         return DELTADDL_ERROR;
     }
+    row = computed.is_null ? row : value_to_json(db->row, p->row_type, computed);
     if (!row)
         return DELTADDL_DONE;
     deltaddl_cell *cells = NEW_ARRAY(db->row, deltaddl_cell, p->row_type->fields.count);

@@ -74,6 +74,23 @@ static bool next_piece(deltaddl *db, piece *next)
     return false;
 }
 
+static deltaddl_status split_next(deltaddl *db, context *cx, void *arguments)
+{
+    (void)arguments;
+    piece text;
+    if (!next_piece(db, &text))
+        return DELTADDL_DONE;
+    db->result.sql =
+        text_slice(cx->arena, text.text + text.span.start, text.span.end - text.span.start);
+    return DELTADDL_OK;
+}
+
+deltaddl_status deltaddl_split_next(deltaddl *db, const deltaddl_result **result)
+{
+    *result = &db->result;
+    return api_call(db, split_next, NULL);
+}
+
 static deltaddl_status parse_next(deltaddl *db, context *cx, void *arguments)
 {
     (void)arguments;

@@ -45,6 +45,22 @@ static bool check_file(check_run *run, const char *path, bool reported, statemen
     }
 }
 
+/* As in migrate, a repeatable file's USE and SET end with it. */
+static bool check_step(check_run *run, const script_file *file, bool reported)
+{
+    session *s = run->checker.session;
+    if (!file->repeatable)
+        return check_file(run, file->path, reported, check_migration);
+    session before = *s;
+    s->settings = (map){.arena = s->arena};
+    MAP_EACH (slot, before.settings)
+        map_put(&s->settings, slot->key, slot->value);
+    TRY(check_file(run, file->path, reported, check_migration));
+    s->namespace = before.namespace;
+    s->settings = before.settings;
+    return true;
+}
+
 static bool find_all(context *cx, deltaddl_texts paths, list *files)
 {
     for (size_t i = 0; i < paths.count; i++)
@@ -88,11 +104,12 @@ static bool check_rule_names(context *cx, const check_request *request, deltaddl
 }
 
 /* Unless the warehouse lies in a bucket, no bucket is looked at, so no credentials are needed. */
-static storage *offline_storage(arena *a, const char *warehouse)
+static storage *offline_storage(arena *a, const check_request *request)
 {
+    const char *warehouse = request->warehouse;
+    if (warehouse && *warehouse != '/')
+        return request->storage;
     storage *s = storage_new(a);
-    if (warehouse && store_is_remote(warehouse))
-        return s;
     storage_mount(s, "", &memory_store, memory_store_new(a));
     if (warehouse)
         storage_mount(s, "/", &local_store, NULL);
@@ -115,7 +132,7 @@ static bool start(check_run *run, const check_request *request)
                    .departed = {a},
                    .assumed = {a},
                    .doubts = {a}};
-    c->session = session_new(sandbox, offline_storage(a, request->warehouse),
+    c->session = session_new(sandbox, offline_storage(a, request),
                              request->warehouse ? request->warehouse : "memory:/warehouse",
                              MODE_CHECK, request->dialect);
     c->session->assumes = !request->warehouse && !options->baseline;
@@ -153,14 +170,14 @@ const deltaddl_report *check_scripts(context *cx, const check_request *request)
     const char *since = options->since ? version_in(cx->arena, options->since) : NULL;
     TRY(since || !options->since ||
         fail(cx, "INVALID_OPTIONS", "'%s' is not a version, such as 12 or V1.2", options->since));
+    TRY(options->paths.count || fail(cx, "INVALID_OPTIONS", "there is no file or folder to check"));
     TRY(find_all(cx, options->paths, &migrations) && find_all(cx, options->consumers, &consumers) &&
         start(&run, request));
     list usual_namespace = c->session->namespace;
 
     FOR_EACH (const script_file, file, migrations)
-        TRY(check_file(&run, file->path,
-                       !since || !file->version || version_compare(file->version, since) > 0,
-                       check_migration));
+        TRY(check_step(&run, file,
+                       !since || !file->version || version_compare(file->version, since) > 0));
     for (size_t i = 0; c->rules[i]; i++)
         if (c->rules[i]->finish)
             c->rules[i]->finish(c, c->rule_states[i]);

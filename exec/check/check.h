@@ -10,6 +10,7 @@ typedef struct {
     const map *variables;
     const rule *const *rules; /* ends with NULL */
     bool (*is_rule)(const char *name);
+    storage *storage; /* for a warehouse that is not on the disk */
 } check_request;
 
 /* Fails only for input that cannot be read. */

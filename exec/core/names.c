@@ -56,13 +56,12 @@ static object *find_named(plan *p, const ast_name *name, list namespace, size_t 
     return found(p, name, catalog_find(p->cx, p->session->catalog, full));
 }
 
-static object *find_path(plan *p, const ast_name *name)
+static object *find_path(plan *p, const ast_name *name, const char *path)
 {
-    const char *path = name->parts.items[1];
     if (!location_is_absolute(path))
         return NULL_AFTER(fail_at(p->cx, name->node.span, "TABLE_OR_VIEW_NOT_FOUND",
                                   "the path %s is not absolute", path) ||
-                          hint(p->cx, "Start it with a slash, or pass its folder as --warehouse."));
+                          hint(p->cx, "Start it with a slash, or with a scheme such as s3://."));
     catalog_entry *entry = MAKE(p->arena, catalog_entry, .generation = NO_GENERATION,
                                 .location = location_resolve(p->arena, "/", path));
     const snapshot *s = catalog_load(p->cx, p->session->catalog, entry->location);
@@ -76,8 +75,11 @@ static object *find_path(plan *p, const ast_name *name)
 object *find_relation(plan *p, const ast_name *name, list namespace, name_search search)
 {
     list parts = name->parts;
+    /* In COMMENT ON COLUMN, the statement's name goes on after the table's. */
+    if (p->session->stand_in.location && path_starts_with(p->session->stand_in.name, parts))
+        return find_path(p, name, p->session->stand_in.location);
     if (parts.count == 2 && name_equal(parts.items[0], "delta") && strchr(parts.items[1], '/'))
-        return find_path(p, name);
+        return find_path(p, name, parts.items[1]);
     bool is_global = parts.count == 2 && name_equal(parts.items[0], GLOBAL_TEMPORARY);
     if (search == TEMPORARY_FIRST && (parts.count == 1 || is_global)) {
         const char *key = is_global ? text_join(p->arena, parts, ".") : parts.items[0];

@@ -38,9 +38,11 @@ typedef struct {
     void *state;
 } plan_step;
 
+struct value;
+
 typedef struct {
-    /* Gives a JSON array in the memory of `cx`; or NULL after the last. */
-    bool (*next)(context *cx, void *state, const json **row);
+    /* Gives a struct, or NULL after the last. It lasts until the next call or the end of `cx`. */
+    bool (*next)(context *cx, void *state, struct value *row);
     void *state;
 } row_stream;
 
@@ -51,6 +53,7 @@ struct plan {
     const char *text; /* what the statement's spans point into */
 
     list steps;
+    bool needs_rows;    /* to be verified or written, which a check leaves out */
     int64_t now_micros; /* the same throughout the statement */
     list created;       /* files that no commit refers to yet; see plan_discard */
     arena *unfinished;  /* holds the files that are being written */

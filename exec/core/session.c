@@ -17,6 +17,7 @@ bool session_setting_is(const session *s, const char *key, const char *value)
 
 bool session_cannot_see(const session *s, const char *location)
 {
-    return s->mode == MODE_CHECK && !store_is_remote(catalog_warehouse(s->catalog)) &&
-           (*location != '/' || *catalog_warehouse(s->catalog) != '/');
+    const char *warehouse = catalog_warehouse(s->catalog);
+    return s->mode == MODE_CHECK &&
+           (*warehouse == '/' ? *location != '/' : text_after(warehouse, "memory:") != NULL);
 }

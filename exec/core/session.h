@@ -25,8 +25,13 @@ typedef struct {
     bool has_no_other_writers;
     bool has_named_version;  /* by time travel or RESTORE */
     int64_t rehearsed_bytes; /* the size of the files that a dry run has written */
-    const char
-        *new_table_id; /* in a migration: what every runner gives the next table; else NULL */
+    /* In a migration: what every runner gives the next table; else NULL. */
+    const char *new_table_id;
+    /* For a host with its own catalog: the only table, under the name that it has now. */
+    struct {
+        list name;
+        const char *location;
+    } stand_in;
     /* Told of long work now and then. It may be NULL, and cancels the statement by giving false. */
     bool (*on_progress)(void *host, uint64_t bytes_done, uint64_t bytes_in_all);
     void *host;

@@ -39,10 +39,11 @@ static bool record_add(context *cx, action_kind kind, const json *add, void *c)
     return commit_add_file(cx, c, json_with(cx->arena, add, "baseRowId", NULL), false);
 }
 
-bool purge_record(context *cx, commit *c, const json *add, bytes lines)
+static bool replace_file(context *cx, commit *c, const json *add, const char *lines)
 {
     commit_remove_file(cx->arena, c, add, false);
-    return actions_read_lines(cx, lines, &(action_reader){ACTION_ADD, record_add, c});
+    return actions_read_lines(cx, (bytes){lines, strlen(lines)},
+                              &(action_reader){ACTION_ADD, record_add, c});
 }
 
 typedef struct {
@@ -50,7 +51,7 @@ typedef struct {
     const snapshot *snapshot;
     list adds;
     struct {
-        bytes lines;
+        const char *lines;
         list created;
     } * results;
     _Atomic int64_t bytes_done;
@@ -79,8 +80,7 @@ static bool purge_one(context *cx, arena *lasting, size_t index, const _Atomic b
         return false;
     }
     if (lines.data)
-        all->results[index].lines =
-            (bytes){text_slice(lasting, lines.data, lines.length), lines.length};
+        all->results[index].lines = text_slice(lasting, lines.data, lines.length);
     all->results[index].created = texts_keep(lasting, p.created);
     all->bytes_done += json_get_integer(add, "size", 0);
     return true;
@@ -126,27 +126,21 @@ static bool conflicts(context *cx, action_kind kind, const json *action, const v
            map_get(&replaced->locations, file_location(cx->arena, replaced->snapshot, action));
 }
 
-bool plan_purge(plan *p, object *table, list conditions, const char *predicate)
+bool plan_purge_commit(plan *p, object *table, list adds, list results, const char *predicate)
 {
     arena *a = p->arena;
     const snapshot *s = table->snapshot;
     commit *c = commit_new(a, s, "REORG");
-    note_file_obstacles(p, c);
-    if (!plan_touches_rows(p))
-        return true;
-    purge all = {p, s};
-    TRY(purge_candidates(p, s, conditions, &all.adds) && purge_all(&all));
-
     replaced_files *replaced = MAKE(a, replaced_files, s, {a});
     context scratch = context_scratch(p->cx);
-    FOR_EACH (const char, text, all.adds) {
-        if (!all.results[text_index].lines.data)
+    FOR_EACH (const char, text, adds) {
+        if (!results.items[text_index])
             continue;
         arena_reset(scratch.arena);
         const json *add = json_parse_text(scratch.arena, text);
         map_put(&replaced->locations, text_copy(a, file_location(scratch.arena, s, add)), replaced);
         TRY(p->session->mode != MODE_RUN ||
-            purge_record(&scratch, c, add, all.results[text_index].lines));
+            replace_file(&scratch, c, add, results.items[text_index]));
     }
     if (!replaced->locations.count)
         return plan_nothing(p, "no file holds a dropped field or a deleted row");
@@ -158,7 +152,19 @@ bool plan_purge(plan *p, object *table, list conditions, const char *predicate)
     c->conflicts = conflicts;
     c->conflict_state = replaced;
     plan_commit(p, table, c);
-    p->summary =
-        text_format(a, "REORG of %u of %u files", replaced->locations.count, all.adds.count);
+    p->summary = text_format(a, "REORG of %u of %u files", replaced->locations.count, adds.count);
     return true;
+}
+
+bool plan_purge(plan *p, object *table, list conditions, const char *predicate)
+{
+    note_file_obstacles(p, commit_new(p->arena, table->snapshot, "REORG"));
+    if (!plan_touches_rows(p))
+        return true;
+    purge all = {p, table->snapshot};
+    list results = {0};
+    TRY(purge_candidates(p, table->snapshot, conditions, &all.adds) && purge_all(&all));
+    for (size_t i = 0; i < all.adds.count; i++)
+        list_push(p->arena, &results, all.results[i].lines);
+    return plan_purge_commit(p, table, all.adds, results, predicate);
 }

@@ -15,8 +15,9 @@ MUST_CHECK bool purge_candidates(plan *p, const snapshot *s, list conditions, li
  */
 MUST_CHECK bool purge_file(plan *p, const snapshot *s, const json *add, bytes *lines);
 
-/* The third: puts those lines in the place of `add`. */
-MUST_CHECK bool purge_record(context *cx, commit *c, const json *add, bytes lines);
+/* The third. `results` has those lines, or NULL, for each of `adds`. It may plan no commit. */
+MUST_CHECK bool plan_purge_commit(plan *p, object *table, list adds, list results,
+                                  const char *predicate);
 
 /* All three, with the second on every core. It plans no commit if every file is clean. */
 MUST_CHECK bool plan_purge(plan *p, object *table, list conditions, const char *predicate);

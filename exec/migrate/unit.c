@@ -5,6 +5,7 @@
 #include "catalog/delta/mapping.h"
 #include "catalog/delta/properties.h"
 #include "exec/execute.h"
+#include "exec/expr/value.h"
 #include "exec/migrate/effects.h"
 #include "grammar/parser.h"
 
@@ -88,8 +89,7 @@ static bool run_in_session(const planning *p, plan *planned)
 {
     context scratch = context_scratch(p->cx);
     TRY(plan_apply(planned));
-    for (const json *row = json_null(scratch.arena); planned->stream.next && row;
-         arena_reset(scratch.arena))
+    for (value row = {0}; planned->stream.next && !row.is_null; arena_reset(scratch.arena))
         TRY(planned->stream.next(&scratch, planned->stream.state, &row) ||
             blame(p->cx, next_text(p)->span));
     arena_free(scratch.arena);

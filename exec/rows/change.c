@@ -226,6 +226,7 @@ static bool write_files(plan *p, commit *c, const row_change *change, bool scans
 
 void note_file_obstacles(plan *p, const commit *c)
 {
+    p->needs_rows = true;
     plan_commit_obstacles(p, c);
     if (p->session->mode != MODE_CHECK &&
         property_is_true(c->metadata.properties, SYMLINK_MANIFESTS))

@@ -9,21 +9,17 @@ typedef struct {
     size_t next;
 } result;
 
-static bool next_row(context *cx, void *state, const json **row)
+static bool next_row(context *cx, void *state, value *row)
 {
     result *r = state;
     if (r->next == r->batch.count) {
         TRY(cursor_next(r->cursor, &r->batch));
         r->next = 0;
     }
-    json *cells = r->batch.count ? json_array(cx->arena) : NULL;
-    *row = cells;
-    if (!cells)
-        return true;
-    FOR_EACH (const field, f, r->cursor->relation->type->fields)
-        json_append(cx->arena, cells,
-                    value_to_json(cx->arena, f->type, r->batch.columns[f_index][r->next]));
-    r->next++;
+    value *cells = NEW_ARRAY(cx->arena, value, r->batch.width);
+    if (r->batch.count)
+        batch_row(&r->batch, r->next++, cells);
+    *row = (value){.items = cells, .count = r->batch.width, .is_null = !r->batch.count};
     return true;
 }
 

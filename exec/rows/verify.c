@@ -19,6 +19,7 @@ static bool total_of(plan *p, const relation *rows, const term *aggregate, value
 {
     arena *a = p->arena;
     *total = NULL_VALUE;
+    p->needs_rows = true;
     if (!plan_touches_rows(p))
         return true;
     relation *all = relation_over(a, RELATION_AGGREGATE, rows, (list){0});

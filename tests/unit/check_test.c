@@ -60,6 +60,8 @@ TEST(input_that_cannot_be_read_fails_the_whole_check)
     ASSERT_CONTAINS(deltaddl_error(db)->message, "no .sql file");
     ck_assert(!try_check((deltaddl_check_options){.paths = TEXTS("missing.sql")}));
     ck_assert_str_eq(deltaddl_error(db)->code, "UNREADABLE_INPUT");
+    ck_assert(!try_check((deltaddl_check_options){0}));
+    ASSERT_CONTAINS(deltaddl_error(db)->message, "no file or folder");
 }
 
 /* Errors */
@@ -129,6 +131,15 @@ TEST(valid_sql_gives_no_error)
         try_check((deltaddl_check_options){.paths = TEXTS(fixture_path("valid.sql"))});
     ck_assert_str_eq(errors_of(r), "");
     ck_assert_uint_gt(r->statements, 5 * r->unchecked);
+}
+
+TEST(a_repeatable_file_does_not_steer_the_next)
+{
+    script_at("steps/V1__a.sql",
+              "CREATE TABLE t (a INT); CREATE SCHEMA s; CREATE TABLE s.t (b INT)");
+    script_at("steps/R__a.sql", "USE s; SELECT b FROM t");
+    script_at("steps/R__b.sql", "SELECT a FROM t");
+    ck_assert_str_eq(errors_of(try_check((deltaddl_check_options){.paths = TEXTS("steps")})), "");
 }
 
 TEST(an_unknown_table_is_mentioned_once)

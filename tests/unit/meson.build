@@ -14,6 +14,7 @@ suites = files(
   'depth_test.c',
   'expression_test.c',
   'fitting_test.c',
+  'embedding_test.c',
   'erase_test.c',
   'fault_test.c',
   'hint_test.c',
@@ -54,6 +55,6 @@ unit_tests = executable(
     '-DPROJECT="@0@"'.format(meson.project_source_root()),
   ],
   link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=fsync', # see memory_test.c and support.c
-  dependencies: [deltaddl_dep, dependency('check', version: '>= 0.13')],
+  dependencies: [core_dep, dependency('check', version: '>= 0.13')],
 )
 test('unit', unit_tests, depends: command, timeout: 600, verbose: true)

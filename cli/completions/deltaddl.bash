@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# Commands and options come from --help, so this cannot fall behind it.
+_deltaddl() {
+    local word=$2 previous=$3 choices=
+    case $previous in
+    --format) choices='table json csv text github sarif' ;;
+    --dialect) choices='databricks spark' ;;
+    *)
+        if [[ $word == -* ]]; then
+            choices=$("$1" --help | grep -oE -- '--[a-z-]+' | sort -u)
+        elif ((COMP_CWORD == 1)); then
+            choices=$("$1" --help | sed -nE 's/^  deltaddl ([a-z]+) .*/\1/p')
+        fi
+        ;;
+    esac
+    mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+}
+complete -o default -F _deltaddl deltaddl

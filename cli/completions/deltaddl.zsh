@@ -1,0 +1,12 @@
+#compdef deltaddl
+# Commands and options come from --help, so this cannot fall behind it.
+if [[ $words[CURRENT-1] == --format ]]; then
+    compadd table json csv text github sarif
+elif [[ $words[CURRENT-1] == --dialect ]]; then
+    compadd databricks spark
+elif [[ $PREFIX == -* ]]; then
+    compadd -- ${(fu)"$($words[1] --help | grep -oE -- '--[a-z-]+')"}
+else
+    ((CURRENT == 2)) && compadd ${(f)"$($words[1] --help | sed -nE 's/^  deltaddl ([a-z]+) .*/\1/p')"}
+    _files
+fi
