@@ -1,0 +1,64 @@
+"""Parse, check and apply Delta Lake DDL, in milliseconds and without a JVM."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from deltaddl import _native, spark
+from deltaddl._connection import Connection, Result
+from deltaddl._types import Audit, Column, Error, Finding, Migrations, Path
+
+__all__ = [
+    "Audit",
+    "Column",
+    "Connection",
+    "Error",
+    "Finding",
+    "Migrations",
+    "Result",
+    "audit",
+    "check",
+    "connect",
+    "erase",
+    "migrate",
+    "parse",
+    "spark",
+]
+__version__ = _native.version
+
+connect = Connection
+
+
+def _connect(warehouse: Path | None, options: dict[str, Any]) -> Connection:
+    """Takes the connection's own options out of `options`."""
+    own = ("dialect", "variables", "dry_run", "no_other_writers")
+    return Connection(warehouse, **{name: options.pop(name) for name in own if name in options})
+
+
+def parse(sql: str, **options: Any) -> list[dict[str, Any]]:
+    """Connection.parse. Here and below, the options are those of the method and of Connection."""
+    with Connection(**options) as db:
+        return db.parse(sql)
+
+
+def check(paths: Path | Iterable[Path], warehouse: Path | None = None, **options: Any) -> list[Finding]:
+    """Connection.check."""
+    with _connect(warehouse, options) as db:
+        return db.check(paths, **options)
+
+
+def migrate(folder: Path, warehouse: Path, **options: Any) -> Migrations:
+    """Connection.migrate."""
+    with _connect(warehouse, options) as db:
+        return db.migrate(folder, **options)
+
+
+def audit(table: Path, warehouse: Path | None = None, **options: Any) -> Audit:
+    """Connection.audit."""
+    with Connection(warehouse, **options) as db:
+        return db.audit(table)
+
+
+def erase(table: Path, warehouse: Path | None = None, **options: Any) -> Audit:
+    """Connection.erase."""
+    with _connect(warehouse, options) as db:
+        return db.erase(table, **options)

@@ -1,0 +1,178 @@
+"""A connection to a warehouse, and the result of a statement."""
+
+import html
+import json
+import os
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import date, datetime, timedelta, timezone
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, Literal
+
+from deltaddl import _native
+from deltaddl._types import Audit, Column, Error, Finding, Migrations, Path
+
+ROWS_SHOWN = 100
+EPOCHS = {"tsu:": datetime(1970, 1, 1), "tsu:UTC": datetime(1970, 1, 1, tzinfo=timezone.utc)}
+
+
+def from_arrow(arrow_format: str, stored: bytes) -> object:
+    number = int.from_bytes(stored, sys.byteorder, signed=True)
+    if arrow_format in EPOCHS:
+        return EPOCHS[arrow_format] + timedelta(microseconds=number)
+    if arrow_format == "tdD":
+        return date(1970, 1, 1) + timedelta(days=number)
+    return Decimal(f"{number}e-{arrow_format.partition(',')[2]}")
+
+
+def texts(given: Path | Iterable[Path]) -> tuple[bytes, ...]:
+    return tuple(map(os.fsencode, [given] if isinstance(given, str | os.PathLike) else given))
+
+
+def optional_text(given: Path | int | None) -> str | None:
+    return None if given is None else os.fspath(given) if isinstance(given, os.PathLike) else str(given)
+
+
+class Result:
+    """What a statement has done or found. It stays valid after its connection is closed."""
+
+    def __init__(self, outcome: Mapping[str, Any], batches: "_native.Batches | None", notes: list[Finding]) -> None:
+        self.table: str | None = outcome.get("table")
+        self.version: int | None = outcome.get("version")
+        self.summary: str | None = outcome.get("summary")
+        pairs = zip(outcome.get("names", []), outcome.get("types", []), strict=True)
+        self.columns: list[Column] = [{"name": name, "type": type_name} for name, type_name in pairs]
+        self.notes = notes
+        self._batches = batches
+
+    def _first_rows(self, most: int) -> list[list[Any]]:
+        return [] if self._batches is None else _native.rows(self._batches, from_arrow, most)
+
+    @cached_property
+    def rows(self) -> list[list[Any]]:
+        return self._first_rows(sys.maxsize)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        if self._batches is None:
+            raise ValueError("the statement returns no rows")
+        return _native.stream(self._batches)
+
+    def __repr__(self) -> str:
+        columns = ", ".join(f"{column['name']} {column['type']}" for column in self.columns)
+        return f"<Result {columns}>" if columns else f"<Result {self.table}: {self.summary}, version {self.version}>"
+
+    def _repr_html_(self) -> str:
+        def line(tag: str, cells: Iterable[object]) -> str:
+            shown = (html.escape("NULL" if cell is None else str(cell)) for cell in cells)
+            return f"<tr>{''.join(f'<{tag}>{text}</{tag}>' for text in shown)}</tr>"
+
+        if not self.columns:
+            return f"<p>{html.escape(repr(self))}</p>"
+        rows = self._first_rows(ROWS_SHOWN + 1)
+        body = "".join(line("td", row) for row in rows[:ROWS_SHOWN])
+        more = f"<p>Only the first {ROWS_SHOWN} rows are shown.</p>" if len(rows) > ROWS_SHOWN else ""
+        return f"<table>{line('th', (column['name'] for column in self.columns))}{body}</table>{more}"
+
+
+class Connection:
+    """A session on a warehouse, which is in memory if it is None. Threads that share one take turns."""
+
+    def __init__(
+        self,
+        warehouse: Path | None = None,
+        *,
+        dialect: Literal["databricks", "spark"] = "databricks",
+        variables: Mapping[str, str] | None = None,
+        dry_run: bool = False,
+        no_other_writers: bool = False,
+    ) -> None:
+        if dialect not in ("databricks", "spark"):
+            raise ValueError(f"the dialect is databricks or spark, not {dialect!r}")
+        self._lock = threading.Lock()
+        self._notes: list[Finding] = []
+        handle = _native.open(
+            optional_text(warehouse), dialect == "spark", dry_run, no_other_writers, Error, self._notes
+        )
+        for name, value in (variables or {}).items():
+            _native.set_variable(handle, name, value)
+        self._handle: _native.Handle | None = handle
+
+    @contextmanager
+    def _turn(self) -> Iterator["_native.Handle"]:
+        with self._lock:
+            if self._handle is None:
+                raise ValueError("the connection is closed")
+            self._notes.clear()
+            yield self._handle
+
+    def close(self) -> None:
+        with self._lock:
+            self._handle = None
+
+    def __enter__(self) -> "Connection":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def parse(self, sql: str) -> list[dict[str, Any]]:
+        """The tree of each statement."""
+        with self._turn() as handle:
+            _native.load(handle, sql)
+            return [json.loads(parsed["ast"]) for parsed in iter(lambda: _native.next(handle, False), None)]
+
+    def execute(self, sql: str) -> Result:
+        """Runs each statement, up to the first that fails, and gives the result of the last."""
+        with self._turn() as handle:
+            _native.load(handle, sql)
+            last: Mapping[str, Any] = {}
+            batches = None
+            for last in iter(lambda: _native.next(handle, True), None):
+                batches = _native.take_rows(handle) if last["names"] else None
+            return Result(last, batches, list(self._notes))
+
+    def check(
+        self,
+        paths: Path | Iterable[Path],
+        *,
+        baseline: Path | None = None,
+        since: str | int | None = None,
+        consumers: Path | Iterable[Path] = (),
+        readers: Iterable[str] = (),
+        clients: Path | None = None,
+        deny: Iterable[str] = (),
+        allow: Iterable[str] = (),
+        strict: bool = False,
+    ) -> list[Finding]:
+        """What running the files or folders would do wrong. It writes nothing."""
+        start = texts(paths), optional_text(baseline), optional_text(since)
+        users = texts(consumers), texts(readers), optional_text(clients)
+        with self._turn() as handle:
+            return _native.check(handle, *start, *users, texts(deny), texts(allow), strict)
+
+    def migrate(
+        self,
+        folder: Path,
+        *,
+        target: str | int | None = None,
+        mark_applied: str | int | None = None,
+        status: bool = False,
+    ) -> Migrations:
+        """Applies the pending files, each statement exactly once. With `status`, only reports."""
+        with self._turn() as handle:
+            return _native.migrate(
+                handle, os.fspath(folder), optional_text(target), optional_text(mark_applied), status
+            )
+
+    def audit(self, table: Path) -> Audit:
+        """Where the values of dropped columns still lie."""
+        with self._turn() as handle:
+            return _native.audit(handle, os.fspath(table), False, False)
+
+    def erase(self, table: Path, *, yes: bool = False, include_untracked: bool = False) -> Audit:
+        """With `yes`, removes those values and the table's history for good. Without, gives the plan."""
+        with self._turn() as handle:
+            return _native.audit(handle, os.fspath(table), yes, include_untracked)

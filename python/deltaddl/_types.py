@@ -1,0 +1,84 @@
+"""What the functions give back and raise. The dicts have the keys of the command's JSON."""
+
+import os
+from typing import Literal, TypedDict
+
+Path = str | os.PathLike[str]
+
+
+class Column(TypedDict):
+    name: str
+    type: str
+
+
+class Finding(TypedDict):
+    severity: Literal["error", "warning", "note"]
+    code: str
+    message: str
+    hint: str | None
+    file: str | None
+    line: int | None
+    column: int | None
+
+
+class Commit(TypedDict):
+    table: str
+    version: int
+
+
+class Migration(TypedDict):
+    file: str
+    version: str | None
+    state: str
+    checksum: str | None
+    time: str | None
+    versions: list[Commit]
+
+
+class Migrations(TypedDict):
+    completed: int
+    pending: int
+    refused: int
+    files: list[Migration]
+
+
+class Place(TypedDict):
+    kind: str
+    file: str
+
+
+class DroppedColumn(TypedDict):
+    column: str
+    physical_name: str
+    dropped_in: int | None
+    places: list[Place]
+
+
+class Audit(TypedDict):
+    table: str
+    version: int
+    values_remain: bool
+    ends_history: bool
+    bytes_to_free: int
+    columns: list[DroppedColumn]
+    steps: list[str]
+    spared: list[str]
+    unreadable: list[str]
+    unseen: list[str]
+
+
+class Error(Exception):
+    """A statement or a call has failed. `error_class` is Spark's or Delta's where they have one."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding)
+        self.error_class = finding["code"]
+        self.message = finding["message"]
+        self.hint = finding["hint"]
+        self.file = finding["file"]
+        self.line = finding["line"]
+        self.column = finding["column"]
+
+    def __str__(self) -> str:
+        place = f" ({self.file}:{self.line}:{self.column})" if self.file else ""
+        return f"[{self.error_class}] {self.message}{place}" + (f"\n{self.hint}" if self.hint else "")

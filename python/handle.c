@@ -1,0 +1,291 @@
+/* The module's functions. Each takes a handle, lets go of the GIL, and makes one call. */
+#include "python/native.h"
+
+#include <time.h>
+
+#define HANDLE_CAPSULE "deltaddl.handle"
+
+enum { SIGNAL_CHECK_MILLIS = 50 };
+
+/* Runs `call` without the GIL. The package holds a lock, so nobody else has the handle. */
+#define SUCCEEDS(h, call) ((h)->thread = PyEval_SaveThread(), finish(h, call))
+
+typedef struct {
+    deltaddl *db;
+    PyThreadState *thread;
+    PyObject *make_error, *notes;
+    int64_t next_check_millis;
+} handle;
+
+/* An exception that a callback has left, such as KeyboardInterrupt, outranks the library's own. */
+static bool finish(handle *h, deltaddl_status status)
+{
+    PyEval_RestoreThread(h->thread);
+    if (status == DELTADDL_ERROR && !PyErr_Occurred()) {
+        PyObject *error =
+            PyObject_CallFunction(h->make_error, "N", diagnostic_object(deltaddl_error(h->db)));
+        if (error)
+            PyErr_SetObject((PyObject *)Py_TYPE(error), error);
+        Py_XDECREF(error);
+    }
+    return !PyErr_Occurred();
+}
+
+static bool on_progress(void *host, uint64_t bytes_done, uint64_t bytes_in_all)
+{
+    (void)bytes_done, (void)bytes_in_all;
+    handle *h = host;
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    int64_t now = clock.tv_sec * 1000 + clock.tv_nsec / 1000000;
+    if (now < h->next_check_millis)
+        return true;
+    PyEval_RestoreThread(h->thread);
+    bool goes_on = !PyErr_Occurred() && PyErr_CheckSignals() == 0;
+    h->thread = PyEval_SaveThread();
+    h->next_check_millis = goes_on ? now + SIGNAL_CHECK_MILLIS : 0;
+    return goes_on;
+}
+
+static void on_note(void *host, const deltaddl_diagnostic *note)
+{
+    handle *h = host;
+    PyEval_RestoreThread(h->thread);
+    PyObject *described = PyErr_Occurred() ? NULL : diagnostic_object(note);
+    if (described)
+        (void)PyList_Append(h->notes, described);
+    Py_XDECREF(described);
+    h->thread = PyEval_SaveThread();
+}
+
+static void release_handle(PyObject *capsule)
+{
+    handle *h = PyCapsule_GetPointer(capsule, HANDLE_CAPSULE);
+    deltaddl_close(h->db);
+    Py_XDECREF(h->make_error);
+    Py_XDECREF(h->notes);
+    free(h);
+}
+
+static int to_handle(PyObject *capsule, void *out)
+{
+    return (*(handle **)out = PyCapsule_GetPointer(capsule, HANDLE_CAPSULE)) != NULL;
+}
+
+/* From a tuple of bytes and None, which lends the texts. Free the items afterwards. */
+static int to_texts(PyObject *tuple, void *out)
+{
+    deltaddl_texts *texts = out;
+    Py_ssize_t count = PyTuple_Size(tuple);
+    const char **items = count < 0 ? NULL : calloc((size_t)count + 1, sizeof *items);
+    if (!items)
+        return count >= 0 && PyErr_NoMemory();
+    *texts = (deltaddl_texts){items, (size_t)count};
+    for (Py_ssize_t i = 0; i < count; i++)
+        if (PyTuple_GetItem(tuple, i) != Py_None &&
+            PyBytes_AsStringAndSize(PyTuple_GetItem(tuple, i), (char **)&items[i], NULL) != 0)
+            return false;
+    return true;
+}
+
+static PyObject *open_handle(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    deltaddl_options options = {DELTADDL_OPTIONS_VERSION, .on_note = on_note,
+                                .on_progress = on_progress};
+    int is_spark, is_dry, is_alone;
+    PyObject *make_error, *notes;
+    if (!PyArg_ParseTuple(arguments, "zpppOO!", &options.warehouse, &is_spark, &is_dry, &is_alone,
+                          &make_error, &PyList_Type, &notes))
+        return NULL;
+    handle *h = options.host = calloc(1, sizeof *h);
+    PyObject *capsule = h ? PyCapsule_New(h, HANDLE_CAPSULE, release_handle) : NULL;
+    if (!capsule) {
+        free(h);
+        return PyErr_NoMemory();
+    }
+    *h = (handle){.make_error = Py_NewRef(make_error), .notes = Py_NewRef(notes)};
+    options.dialect = is_spark ? DELTADDL_SPARK : DELTADDL_DATABRICKS;
+    options.dry_run = is_dry;
+    options.no_other_writers = is_alone;
+    if (!SUCCEEDS(h, deltaddl_open(&h->db, &options)))
+        Py_CLEAR(capsule);
+    return capsule;
+}
+
+static PyObject *set_variable(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    handle *h;
+    const char *name, *value;
+    return PyArg_ParseTuple(arguments, "O&ss", to_handle, &h, &name, &value) &&
+                   SUCCEEDS(h, deltaddl_set_variable(h->db, name, value))
+               ? Py_NewRef(Py_None)
+               : NULL;
+}
+
+static PyObject *load(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    handle *h;
+    const char *sql;
+    Py_ssize_t length;
+    if (!PyArg_ParseTuple(arguments, "O&s#", to_handle, &h, &sql, &length))
+        return NULL;
+    deltaddl_discard(h->db);
+    return SUCCEEDS(h, deltaddl_load(h->db, "<sql>", sql, (size_t)length)) ? Py_NewRef(Py_None)
+                                                                           : NULL;
+}
+
+static PyObject *next(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    handle *h;
+    int runs;
+    const deltaddl_result *result;
+    deltaddl_status status;
+    if (!PyArg_ParseTuple(arguments, "O&p", to_handle, &h, &runs) ||
+        !SUCCEEDS(h, status = (runs ? deltaddl_run_next : deltaddl_parse_next)(h->db, &result)))
+        return NULL;
+    return status == DELTADDL_DONE ? Py_NewRef(Py_None) : result_object(result);
+}
+
+static deltaddl_status gather(deltaddl *db, batches **gathered, bool *is_exhausted)
+{
+    struct ArrowArrayStream stream;
+    if (deltaddl_stream_rows(db, &stream) != DELTADDL_OK)
+        return DELTADDL_ERROR;
+    *gathered = batches_take(&stream, is_exhausted);
+    stream.release(&stream);
+    return *gathered || *is_exhausted ? DELTADDL_OK : DELTADDL_ERROR;
+}
+
+static PyObject *take_rows(PyObject *module, PyObject *capsule)
+{
+    (void)module;
+    handle *h;
+    batches *gathered = NULL;
+    bool is_exhausted = false;
+    if (!to_handle(capsule, &h) || !SUCCEEDS(h, gather(h->db, &gathered, &is_exhausted)))
+        return NULL;
+    return is_exhausted ? PyErr_NoMemory() : batches_object(gathered);
+}
+
+static PyObject *check(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    handle *h;
+    int is_strict;
+    deltaddl_check_options o = {DELTADDL_CHECK_OPTIONS_VERSION};
+    const deltaddl_report *report;
+    bool succeeded =
+        PyArg_ParseTuple(arguments, "O&O&zzO&O&zO&O&p", to_handle, &h, to_texts, &o.paths,
+                         &o.baseline, &o.since, to_texts, &o.consumers, to_texts, &o.readers,
+                         &o.clients, to_texts, &o.deny, to_texts, &o.allow, &is_strict) &&
+        (o.strict = is_strict, SUCCEEDS(h, deltaddl_check(h->db, &o, &report)));
+    const deltaddl_texts all[] = {o.paths, o.consumers, o.readers, o.deny, o.allow};
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+        free((void *)all[i].items);
+    return succeeded ? findings_object(report) : NULL;
+}
+
+static PyObject *migrate(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    handle *h;
+    int only_status;
+    deltaddl_migrate_options o = {DELTADDL_MIGRATE_OPTIONS_VERSION};
+    const deltaddl_migration_report *report;
+    if (!PyArg_ParseTuple(arguments, "O&szzp", to_handle, &h, &o.folder, &o.target, &o.mark_applied,
+                          &only_status))
+        return NULL;
+    o.only_status = only_status;
+    return SUCCEEDS(h, deltaddl_migrate(h->db, &o, &report)) ? migrations_object(report) : NULL;
+}
+
+static PyObject *audit(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    handle *h;
+    const char *table;
+    int erases, includes_untracked;
+    const deltaddl_audit_report *report;
+    if (!PyArg_ParseTuple(arguments, "O&spp", to_handle, &h, &table, &erases, &includes_untracked))
+        return NULL;
+    deltaddl_erase_options o = {DELTADDL_ERASE_OPTIONS_VERSION, includes_untracked};
+    return SUCCEEDS(h, (erases ? deltaddl_erase : deltaddl_audit)(h->db, table, &o, &report))
+               ? audit_object(report)
+               : NULL;
+}
+
+static PyObject *purge_begin(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    handle *h;
+    const char *table;
+    const deltaddl_purge *purge;
+    return PyArg_ParseTuple(arguments, "O&s", to_handle, &h, &table) &&
+                   SUCCEEDS(h, deltaddl_purge_begin(h->db, table, &purge))
+               ? Py_BuildValue("(sLN)", purge->location, (long long)purge->version,
+                               texts_object(purge->files))
+               : NULL;
+}
+
+static PyObject *purge_file(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    handle *h;
+    const char *location, *file, *result;
+    long long version;
+    return PyArg_ParseTuple(arguments, "O&sLs", to_handle, &h, &location, &version, &file) &&
+                   SUCCEEDS(h, deltaddl_purge_file(h->db,
+                                                   &(deltaddl_purge){location, version, {&file, 1}},
+                                                   0, &result))
+               ? Py_BuildValue("y", result)
+               : NULL;
+}
+
+static PyObject *purge_commit(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    handle *h;
+    long long version;
+    deltaddl_purge purge = {0};
+    deltaddl_texts results = {0};
+    const deltaddl_result *result;
+    bool succeeded = PyArg_ParseTuple(arguments, "O&sLO&O&", to_handle, &h, &purge.location,
+                                      &version, to_texts, &purge.files, to_texts, &results) &&
+                     (results.count == purge.files.count || PyErr_BadArgument()) &&
+                     (purge.version = version,
+                      SUCCEEDS(h, deltaddl_purge_commit(h->db, &purge, results.items, &result)));
+    free((void *)purge.files.items);
+    free((void *)results.items);
+    return succeeded ? result_object(result) : NULL;
+}
+
+static PyMethodDef functions[] = {
+    {"open", open_handle, METH_VARARGS},
+    {"set_variable", set_variable, METH_VARARGS},
+    {"load", load, METH_VARARGS},
+    {"next", next, METH_VARARGS},
+    {"take_rows", take_rows, METH_O},
+    {"stream", batches_stream, METH_O},
+    {"rows", batches_rows, METH_VARARGS},
+    {"check", check, METH_VARARGS},
+    {"migrate", migrate, METH_VARARGS},
+    {"audit", audit, METH_VARARGS},
+    {"purge_begin", purge_begin, METH_VARARGS},
+    {"purge_file", purge_file, METH_VARARGS},
+    {"purge_commit", purge_commit, METH_VARARGS},
+    {0},
+};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "deltaddl._native", .m_methods = functions};
+
+PyMODINIT_FUNC PyInit__native(void)
+{
+    PyObject *module = PyModule_Create(&definition);
+    if (module && PyModule_AddStringConstant(module, "version", deltaddl_version()) != 0)
+        Py_CLEAR(module);
+    return module;
+}

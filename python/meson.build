@@ -1,0 +1,22 @@
+python = import('python').find_installation(pure: false)
+python.extension_module(
+  '_native',
+  files('batches.c', 'handle.c', 'objects.c', 'reports.c'),
+  dependencies: core_dep,
+  link_args: '-Wl,--exclude-libs=ALL',
+  override_options: ['warning_level=2'],
+  limited_api: '3.10',
+  subdir: 'deltaddl',
+  install: true,
+)
+python.install_sources(
+  files(
+    'deltaddl/__init__.py',
+    'deltaddl/_connection.py',
+    'deltaddl/_native.pyi',
+    'deltaddl/_types.py',
+    'deltaddl/py.typed',
+    'deltaddl/spark.py',
+  ),
+  subdir: 'deltaddl',
+)

@@ -1,0 +1,35 @@
+/* The extension module. It uses the public API alone; the package around it gives the types. */
+#pragma once
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "deltaddl.h"
+#include "deltaddl_arrow.h"
+
+/* reports.c: the library's structs as dicts. */
+PyObject *diagnostic_object(const deltaddl_diagnostic *d);
+PyObject *result_object(const deltaddl_result *result);
+PyObject *findings_object(const deltaddl_report *report);
+PyObject *migrations_object(const deltaddl_migration_report *report);
+PyObject *audit_object(const deltaddl_audit_report *report);
+PyObject *texts_object(deltaddl_texts texts);
+
+/* batches.c: a whole result, which any number of streams can share. */
+typedef struct {
+    _Atomic size_t users;
+    struct ArrowSchema schema;
+    struct ArrowArray *arrays;
+    size_t count;
+} batches;
+
+#define BATCHES_CAPSULE "deltaddl.batches"
+
+/* Needs no GIL. NULL if the stream fails, and then `*is_exhausted` says whether memory ran out. */
+batches *batches_take(struct ArrowArrayStream *stream, bool *is_exhausted);
+/* Takes over the caller's use of `b`. */
+PyObject *batches_object(batches *b);
+PyObject *batches_stream(PyObject *module, PyObject *capsule);
+
+/* objects.c: (batches, convert, most) to a list of rows. */
+PyObject *batches_rows(PyObject *module, PyObject *arguments);

@@ -1,0 +1,109 @@
+/* The library's structs as dicts, with the keys of the command's JSON. */
+#include "python/native.h"
+
+typedef PyObject *converter(const void *item);
+
+static PyObject *list_object(const void *items, size_t count, converter *convert)
+{
+    PyObject *list = PyList_New((Py_ssize_t)count);
+    for (size_t i = 0; list && i < count; i++) {
+        PyObject *item = convert(((const void *const *)items)[i]);
+        if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) != 0)
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+/* Names of files need not be UTF-8. */
+static PyObject *text(const void *item)
+{
+    return item ? PyUnicode_DecodeUTF8(item, (Py_ssize_t)strlen(item), "surrogateescape")
+                : Py_NewRef(Py_None);
+}
+
+static PyObject *optional(int64_t number, bool is_there)
+{
+    return is_there ? PyLong_FromLongLong(number) : Py_NewRef(Py_None);
+}
+
+PyObject *texts_object(deltaddl_texts texts)
+{
+    return list_object(texts.items, texts.count, text);
+}
+
+static PyObject *finding(const void *item)
+{
+    static const char *const severities[] = {"error", "warning", "note"};
+    const deltaddl_diagnostic *d = item;
+    return Py_BuildValue("{ss sN sN sN sN sN sN}", "severity", severities[d->severity], "code",
+                         text(d->code), "message", text(d->message), "hint", text(d->hint), "file",
+                         text(d->file), "line", optional(d->line, d->file), "column",
+                         optional(d->column, d->file));
+}
+
+PyObject *diagnostic_object(const deltaddl_diagnostic *d)
+{
+    return finding(d);
+}
+
+PyObject *findings_object(const deltaddl_report *report)
+{
+    return list_object(report->findings, report->finding_count, finding);
+}
+
+PyObject *result_object(const deltaddl_result *r)
+{
+    return Py_BuildValue("{sN sN sN sN sN sN}", "ast", text(r->ast_json), "table", text(r->object),
+                         "summary", text(r->summary), "version",
+                         optional(r->version, r->version >= 0), "names",
+                         list_object(r->column_names, r->column_count, text), "types",
+                         list_object(r->column_types, r->column_count, text));
+}
+
+static PyObject *commit(const void *item)
+{
+    const deltaddl_commit *c = item;
+    return Py_BuildValue("{sN sL}", "table", text(c->table), "version", (long long)c->version);
+}
+
+static PyObject *migration(const void *item)
+{
+    const deltaddl_migration *m = item;
+    return Py_BuildValue("{sN sN sN sN sN sN}", "file", text(m->file), "version", text(m->version),
+                         "state", text(m->state), "checksum", text(m->checksum), "time",
+                         text(m->time), "versions",
+                         list_object(m->commits, m->commit_count, commit));
+}
+
+PyObject *migrations_object(const deltaddl_migration_report *r)
+{
+    return Py_BuildValue("{sn sn sn sN}", "completed", (Py_ssize_t)r->completed, "pending",
+                         (Py_ssize_t)r->pending, "refused", (Py_ssize_t)r->refused, "files",
+                         list_object(r->files, r->file_count, migration));
+}
+
+static PyObject *place(const void *item)
+{
+    const deltaddl_place *p = item;
+    return Py_BuildValue("{ss sN}", "kind", p->kind, "file", text(p->file));
+}
+
+static PyObject *dropped_column(const void *item)
+{
+    const deltaddl_dropped_column *c = item;
+    return Py_BuildValue("{sN sN sN sN}", "column", text(c->name), "physical_name",
+                         text(c->physical_name), "dropped_in",
+                         optional(c->version, c->version >= 0), "places",
+                         list_object(c->places, c->place_count, place));
+}
+
+PyObject *audit_object(const deltaddl_audit_report *r)
+{
+    return Py_BuildValue("{sN sL sN sN sK sN sN sN sN sN}", "table", text(r->table), "version",
+                         (long long)r->version, "values_remain", PyBool_FromLong(r->values_remain),
+                         "ends_history", PyBool_FromLong(r->ends_history), "bytes_to_free",
+                         (unsigned long long)r->bytes_to_free, "columns",
+                         list_object(r->columns, r->column_count, dropped_column), "steps",
+                         texts_object(r->steps), "spared", texts_object(r->spared), "unreadable",
+                         texts_object(r->unreadable), "unseen", texts_object(r->unseen));
+}
