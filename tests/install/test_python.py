@@ -1,0 +1,117 @@
+"""The Python API, as the wheel has it."""
+
+import os
+import signal
+import sys
+import threading
+from datetime import UTC, date, datetime
+from decimal import Decimal
+
+import duckdb
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+from tools import DROP, ROOT, examples, run
+
+VALUES = [
+    ("true", True, pa.bool_()),
+    ("-128Y", -128, pa.int8()),
+    ("300S", 300, pa.int16()),
+    ("7", 7, pa.int32()),
+    ("9223372036854775807L", 2**63 - 1, pa.int64()),
+    ("1.5F", 1.5, pa.float32()),
+    ("0.1D", 0.1, pa.float64()),
+    ("-1234567890123456789012345678901234.50", Decimal("-1234567890123456789012345678901234.50"), pa.decimal128(36, 2)),
+    ("'é😀'", "é😀", pa.string()),
+    ("X'00FF'", b"\0\xff", pa.binary()),
+    ("DATE '1969-12-31'", date(1969, 12, 31), pa.date32()),
+    ("TIMESTAMP '2024-02-29 01:02:03.5'", datetime(2024, 2, 29, 1, 2, 3, 500000, UTC), pa.timestamp("us", "UTC")),
+    ("TIMESTAMP_NTZ '2024-02-29 01:02:03'", datetime(2024, 2, 29, 1, 2, 3), pa.timestamp("us")),
+]
+
+
+@pytest.fixture
+def db(deltaddl, tmp_path):
+    with deltaddl.connect(tmp_path / "warehouse") as connection:
+        yield connection
+
+
+def test_parse(deltaddl):
+    first, second = deltaddl.parse("ALTER TABLE s.t DROP COLUMN a.b;\nDROP TABLE t")
+    assert (first["kind"], first["columns"], second["line"]) == ("drop_columns", [["a", "b"]], 2)
+
+
+def test_an_error_says_where_and_stops_the_script(deltaddl, db):
+    with pytest.raises(deltaddl.Error) as caught:
+        db.execute("CREATE TABLE t (a INT, b INT);\nALTER TABLE t DROP COLUMN b; DROP TABLE t")
+    error = caught.value
+    assert (error.error_class, error.line, error.column) == ("DELTA_UNSUPPORTED_DROP_COLUMN", 2, 27)
+    assert "delta.columnMapping.mode" in error.hint
+    assert db.execute("SHOW COLUMNS IN t").rows == [["a"], ["b"]]
+
+
+@pytest.mark.parametrize(("sql", "value", "arrow_type"), VALUES)
+def test_each_type(db, sql, value, arrow_type):
+    result = db.execute(f"SELECT if(id = 1, NULL, {sql}) AS v FROM range(3)")
+    table = pa.table(result)
+    table.validate(full=True)
+    assert table.schema.types == [arrow_type]
+    assert table["v"].to_pylist() == [row[0] for row in result.rows] == [value, None, value]
+
+
+def test_nested_values(db):
+    result = db.execute(
+        "SELECT if(id = 0, NULL, named_struct('a', array(id, NULL), 'm', map('k', id))) s FROM range(2)"
+    )
+    table = pa.table(result)
+    table.validate(full=True)
+    assert table["s"].to_pylist() == [None, {"a": [1, None], "m": [("k", 1)]}]
+    assert result.rows[1][0]["a"] == [1, None]
+
+
+def test_a_result_outlives_its_connection_and_goes_to_each_library(db):
+    result = db.execute("SELECT id FROM range(100000)")
+    db.close()
+    totals = pl.DataFrame(result)["id"].sum(), pd.DataFrame.from_arrow(result)["id"].sum()
+    assert {*totals, duckdb.sql("SELECT sum(id) FROM result").fetchall()[0][0]} == {sum(range(100000))}
+    first, second = (pa.table(result)["id"].chunk(0).buffers()[1] for _ in range(2))
+    assert first.address == second.address
+    with pytest.raises(ValueError, match="closed"):
+        db.execute("SELECT 1")
+
+
+def test_a_notebook_gets_escaped_values(db):
+    shown = db.execute("SELECT '<script>' AS `<b>`")._repr_html_()
+    assert shown == "<table><tr><th>&lt;b&gt;</th></tr><tr><td>&lt;script&gt;</td></tr></table>"
+
+
+@pytest.mark.parametrize("start", ["", "CREATE TABLE t AS "])
+def test_another_thread_runs_meanwhile_and_can_interrupt(db, start):
+    timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        db.execute(f"{start}SELECT max(id) AS most FROM range(1000000000000)")
+    assert db.execute("SHOW TABLES").rows == []
+
+
+def test_check(deltaddl):
+    findings = deltaddl.check([ROOT / "docs/examples/migrations"])
+    assert [(finding["code"], finding["line"]) for finding in findings] == [("data-remains", 2), ("breaks-view", 2)]
+
+
+def test_migrate_audit_and_erase(deltaddl, tmp_path):
+    folder, warehouse = tmp_path / "migrations", tmp_path / "warehouse"
+    folder.mkdir()
+    (folder / "V1__drop.sql").write_text(DROP)
+    assert [deltaddl.migrate(folder, warehouse)["completed"] for _ in range(2)] == [1, 0]
+    assert [column["column"] for column in deltaddl.audit("t", warehouse)["columns"]] == ["pin"]
+    assert deltaddl.erase("t", warehouse)["values_remain"]
+    assert not deltaddl.erase(warehouse / "t", yes=True)["values_remain"]
+    assert deltaddl.connect(warehouse).execute("SELECT * FROM t").rows == [[1]]
+
+
+@pytest.mark.parametrize(("code", "output"), examples("python.md", "python"))
+def test_the_manual(site_packages, tmp_path, code, output):
+    assert run(sys.executable, "-c", code, cwd=tmp_path, PYTHONPATH=str(site_packages)) == output

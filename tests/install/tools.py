@@ -1,0 +1,39 @@
+"""Running the programs that build and install the project, and proving what they installed."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+DROP = """
+CREATE TABLE t (id INT, pin STRING) TBLPROPERTIES ('delta.columnMapping.mode' = 'name');
+INSERT INTO t VALUES (1, '1234');
+ALTER TABLE t DROP COLUMN pin;
+SELECT * FROM t
+"""
+
+
+def run(*command: str | Path, cwd: Path | None = None, **variables: str) -> str:
+    """The standard output of a command that must succeed."""
+    result = subprocess.run(command, cwd=cwd, env=os.environ | variables, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def run_module(*arguments: str | Path) -> str:
+    """A module of this Python, which finds the programs that were installed with it."""
+    return run(sys.executable, "-m", *arguments, PATH=f"{Path(sys.executable).parent}:{os.environ['PATH']}")
+
+
+def assert_drops(command: Path, warehouse: Path) -> None:
+    lines = run(command, "--warehouse", warehouse, "--format", "json", "-c", DROP).splitlines()
+    assert json.loads(lines[-1])["rows"] == [[1]]
+    assert "DROP COLUMNS" in (warehouse / "t" / "_delta_log" / f"{2:020}.json").read_text()
+
+
+def examples(page: str, language: str) -> list[tuple[str, str]]:
+    """Each block of code on a page of the manual, with the block of output that follows it."""
+    blocks = [block.partition("\n") for block in (ROOT / "docs" / page).read_text().split("```")[1::2]]
+    return [(code, blocks[at + 1][2]) for at, (label, _, code) in enumerate(blocks) if label == language]
