@@ -73,9 +73,11 @@ PyObject *batches_object(batches *b)
         lent->release = release_lent;                                                              \
         b->users++;                                                                                \
         int error = 0;                                                                             \
-        for (int64_t i = 0; i < count; i++) {                                                      \
+        lent->n_children = 0;                                                                      \
+        for (int64_t i = 0; i < count && !error; i++) {                                            \
             children[i] = (struct Part *)(children + count) + i;                                   \
-            error = error ? error : lend(b, held->children[i], children[i]);                       \
+            error = lend(b, held->children[i], children[i]);                                       \
+            lent->n_children = error ? i : i + 1;                                                  \
         }                                                                                          \
         if (error)                                                                                 \
             release_lent(lent);                                                                    \
