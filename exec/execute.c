@@ -164,9 +164,7 @@ bool plan_runnable(context *cx, session *s, const piece *text, const ast_stateme
                    plan *p)
 {
     TRY(plan_statement(cx, s, text, statement, p));
-    if (p->obstacle.code)
-        *cx->error = p->obstacle;
-    return !p->obstacle.code || explain_failure(p, text, statement);
+    return check_no_obstacle(p) || explain_failure(p, text, statement);
 }
 
 bool wait_to_try_again(context *cx, uint64_t losses)

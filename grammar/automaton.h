@@ -17,4 +17,3 @@ automaton_action automaton_act(int state, int terminal);
 int automaton_goto(int state, int nonterminal);
 /* Whether a state that automaton_goto gave is the end of the parse. */
 bool automaton_accepts(int state);
-int automaton_terminal_count(void);

@@ -69,11 +69,6 @@ bool automaton_accepts(int state)
     return state == YY_ACCEPT_ACTION;
 }
 
-int automaton_terminal_count(void)
-{
-    return YYNTOKEN;
-}
-
 int automaton_goto(int state, int nonterminal)
 {
     return yy_find_reduce_action(state, nonterminal);

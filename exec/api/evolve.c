@@ -64,7 +64,7 @@ static bool evolve(deltaddl *db, context *cx, const evolve_request *request)
     TRY(statement);
     storage *nowhere = storage_new(a);
     storage_mount(nowhere, "", &memory_store, memory_store_new(a));
-    session *s = session_new(a, nowhere, "memory:/warehouse", MODE_CHECK, db->session->dialect);
+    session *s = session_new(a, nowhere, MEMORY_WAREHOUSE, MODE_CHECK, db->session->dialect);
     s->stand_in.name = statement->table->parts;
     s->stand_in.location =
         location_resolve(a, "/", statement->location ? statement->location : "table");

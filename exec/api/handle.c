@@ -8,8 +8,6 @@
 #include "exec/core/names.h"
 #include "exec/core/scripts.h"
 
-#define MEMORY_WAREHOUSE "memory:/warehouse"
-
 static const deltaddl_diagnostic no_memory = {DELTADDL_SEVERITY_ERROR, "OUT_OF_MEMORY",
                                               "there is not enough memory"};
 

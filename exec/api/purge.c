@@ -15,13 +15,6 @@ typedef struct {
     const void **out;
 } purge_call;
 
-static bool check_unhindered(const plan *p)
-{
-    if (p->obstacle.code)
-        *p->cx->error = p->obstacle;
-    return !p->obstacle.code;
-}
-
 static deltaddl_status begin(deltaddl *db, context *cx, void *arguments)
 {
     const purge_call *call = arguments;
@@ -33,7 +26,7 @@ static deltaddl_status begin(deltaddl *db, context *cx, void *arguments)
         return DELTADDL_ERROR;
     const snapshot *s = table->snapshot;
     note_file_obstacles(p, commit_new(cx->arena, s, "REORG"));
-    if (!check_unhindered(p) || !purge_candidates(p, s, (list){0}, &adds))
+    if (!check_no_obstacle(p) || !purge_candidates(p, s, (list){0}, &adds))
         return DELTADDL_ERROR;
     *call->out = MAKE(cx->arena, deltaddl_purge, s->location, s->version,
                       {(const char *const *)adds.items, adds.count});
@@ -95,7 +88,7 @@ static bool commit_results(deltaddl *db, context *cx, const purge_call *call)
         list_push(cx->arena, &adds, call->purge->files.items[i]);
         list_push(cx->arena, &results, call->results[i]);
     }
-    TRY(plan_purge_commit(p, table, adds, results, NULL) && check_unhindered(p));
+    TRY(plan_purge_commit(p, table, adds, results, NULL) && check_no_obstacle(p));
     TRY(plan_apply(p) ||
         (failed_with(cx, STORE_TAKEN) &&
          fail(cx, "DELTA_CONCURRENT_WRITE",

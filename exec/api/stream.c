@@ -51,10 +51,7 @@ static bool next_values(deltaddl *db, context *cx, value *row)
     *row = NULL_VALUE;
     if (db->next_row < p->rows.count)
         return value_from_json(cx, p->row_type, p->rows.items[db->next_row++], row);
-    if (!p->stream.next || p->stream.next(cx, p->stream.state, row))
-        return true;
-    p->stream.next = NULL;
-    return false;
+    return plan_next_computed(p, cx, row);
 }
 
 static deltaddl_status give_schema(deltaddl *db, context *cx, void *out)

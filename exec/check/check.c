@@ -133,8 +133,8 @@ static bool start(check_run *run, const check_request *request)
                    .assumed = {a},
                    .doubts = {a}};
     c->session = session_new(sandbox, offline_storage(a, request),
-                             request->warehouse ? request->warehouse : "memory:/warehouse",
-                             MODE_CHECK, request->dialect);
+                             request->warehouse ? request->warehouse : MEMORY_WAREHOUSE, MODE_CHECK,
+                             request->dialect);
     c->session->assumes = !request->warehouse && !options->baseline;
     c->site = site_new(&c->findings, NULL, &(piece){0}, false);
     TRY(check_rule_names(cx, request, options->allow) &&

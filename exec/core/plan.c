@@ -58,6 +58,21 @@ bool plan_obstacle(plan *p, span where, const char *what)
     return true;
 }
 
+bool check_no_obstacle(const plan *p)
+{
+    if (p->obstacle.code)
+        *p->cx->error = p->obstacle;
+    return !p->obstacle.code;
+}
+
+bool plan_next_computed(plan *p, context *cx, struct value *row)
+{
+    if (!p->stream.next || p->stream.next(cx, p->stream.state, row))
+        return true;
+    p->stream.next = NULL;
+    return false;
+}
+
 bool plan_nothing(plan *p, const char *reason)
 {
     p->summary = CONCAT(p->arena, "nothing to do: ", reason);

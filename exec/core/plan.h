@@ -74,6 +74,10 @@ struct plan {
     const object *broken_view;    /* after a failure: the innermost view that it lay in */
 };
 
+/* Leaves `row` alone if there is no stream. A failure ends the stream. */
+MUST_CHECK bool plan_next_computed(plan *p, context *cx, struct value *row);
+/* Fails with the obstacle, if there is one. */
+MUST_CHECK bool check_no_obstacle(const plan *p);
 /* Notes what keeps `c` from being written here. */
 void plan_commit_obstacles(plan *p, const commit *c);
 /* Seals `c`, and moves `table` on to its outcome. */

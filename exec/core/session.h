@@ -37,6 +37,9 @@ typedef struct {
     void *host;
 } session;
 
+/* The warehouse of a session that has none of its own. */
+#define MEMORY_WAREHOUSE "memory:/warehouse"
+
 session *session_new(arena *a, storage *s, const char *warehouse, session_mode mode,
                      sql_dialect dialect);
 bool session_setting_is(const session *s, const char *key, const char *value);

@@ -96,13 +96,6 @@ static bool refuse_other_writer(context *cx)
            hint(cx, "Stop all other writers, and erase again.");
 }
 
-static bool check_no_obstacle(plan *p)
-{
-    if (p->obstacle.code)
-        *p->cx->error = p->obstacle;
-    return !p->obstacle.code;
-}
-
 static bool apply_now(plan *p)
 {
     TRY(check_no_obstacle(p) &&
