@@ -4,9 +4,23 @@
 
 context context_scratch(const context *cx)
 {
-    context scratch = *cx;
-    scratch.arena = arena_child(cx->arena);
-    return scratch;
+    return context_in(cx, arena_child(cx->arena));
+}
+
+bool tell_progress(context *cx, int64_t bytes_done, int64_t bytes_in_all)
+{
+    if (cx->overseer) {
+        cx->overseer->bytes_done = (uint64_t)MIN(bytes_done, bytes_in_all);
+        cx->overseer->bytes_in_all = (uint64_t)bytes_in_all;
+    }
+    return check_not_cancelled(cx);
+}
+
+bool check_not_cancelled(context *cx)
+{
+    const overseer *o = cx->overseer;
+    return !o || !o->on_progress || o->on_progress(o->host, o->bytes_done, o->bytes_in_all) ||
+           fail(cx, "OPERATION_CANCELED", "the statement was cancelled");
 }
 
 void report(context *cx, span where, const char *code, const char *format, ...)

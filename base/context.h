@@ -22,14 +22,37 @@ typedef struct {
     span span;
 } diagnostic;
 
+/* The class for SQL that is valid, but that deltaddl cannot carry out. */
+#define NOT_EXECUTABLE "NOT_EXECUTABLE_HERE"
+
+/* Who waits for one thread's work. `on_progress` may be NULL, and cancels by giving false. */
+typedef struct {
+    bool (*on_progress)(void *host, uint64_t bytes_done, uint64_t bytes_in_all);
+    void *host;
+    uint64_t bytes_done, bytes_in_all;
+} overseer;
+
 typedef struct {
     arena *arena;
     diagnostic *error;
     random_source *random;
+    overseer *overseer; /* may be NULL */
 } context;
+
+/* The same context with the memory of `a`. */
+static inline context context_in(const context *cx, arena *a)
+{
+    return (context){a, cx->error, cx->random, cx->overseer};
+}
 
 /* The same context with short-lived memory. A diagnostic may point into it: free it on success. */
 context context_scratch(const context *cx);
+/* A pointer, good until the end of the block, to a context whose failures go unreported. */
+#define QUIET(cx) (&(context){(cx)->arena, &(diagnostic){0}, (cx)->random, (cx)->overseer})
+
+/* Long work calls one of these now and then. They fail if the overseer cancels it. */
+MUST_CHECK bool tell_progress(context *cx, int64_t bytes_done, int64_t bytes_in_all);
+MUST_CHECK bool check_not_cancelled(context *cx);
 
 void report(context *cx, span where, const char *code, const char *format, ...) PRINTF_LIKE(4);
 void report_hint(context *cx, const char *format, ...) PRINTF_LIKE(2);

@@ -9,7 +9,7 @@
 
 #define NETTLE(name) DYNAMIC(cx, "libnettle.so.8", name)
 
-bool digest(context *cx, bytes content, bytes *out)
+static bool digest(context *cx, bytes content, bytes *out)
 {
     __typeof__(nettle_sha256_init) *start = NETTLE(nettle_sha256_init);
     __typeof__(nettle_sha256_update) *update = NETTLE(nettle_sha256_update);

@@ -4,13 +4,12 @@
 #include "base/buffer.h"
 #include "base/context.h"
 
-/* Each gives 32 bytes. */
-MUST_CHECK bool digest(context *cx, bytes content, bytes *out);
+/* HMAC: 32 bytes. */
 MUST_CHECK bool keyed_digest(context *cx, bytes key, bytes content, bytes *out);
 
 /* In lower case. */
 char *hex_text(arena *a, bytes data);
-/* The digest, as hex_text. */
+/* SHA-256, as hex_text. */
 MUST_CHECK const char *digest_text(context *cx, bytes content);
 
 MUST_CHECK const char *to_base64(context *cx, bytes data);

@@ -35,7 +35,7 @@ static uint32_t *slot_for(const map *m, const char *key, uint64_t hash)
     }
 }
 
-void map_reserve(map *m, size_t count)
+static void reserve(map *m, size_t count)
 {
     if (count <= m->capacity)
         return;
@@ -61,7 +61,7 @@ void *map_get(const map *m, const char *key)
 
 void *map_put(map *m, const char *key, const void *value)
 {
-    map_reserve(m, (size_t)m->count + 1);
+    reserve(m, (size_t)m->count + 1);
     uint64_t hash = hash_of(m, key);
     uint32_t *slot = slot_for(m, key, hash);
     if (!*slot) {

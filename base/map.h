@@ -27,5 +27,3 @@ typedef struct {
 void *map_get(const map *m, const char *key);
 /* Returns the value that the key had. Putting NULL forgets a key. */
 void *map_put(map *m, const char *key, const void *value);
-/* Makes room for `count` keys at once. */
-void map_reserve(map *m, size_t count);

@@ -26,12 +26,18 @@ typedef struct {
     random_source random;
 } worker;
 
+static bool crew_goes_on(void *c, uint64_t bytes_done, uint64_t bytes_in_all)
+{
+    (void)bytes_done, (void)bytes_in_all;
+    return !((const crew *)c)->stop;
+}
+
 static void work(worker *w)
 {
     crew *c = w->crew;
-    context cx = {arena_child(w->root), &w->error, &w->random};
+    context cx = {arena_child(w->root), &w->error, &w->random, &(overseer){crew_goes_on, c}};
     for (size_t index; !c->stop && (index = c->next++) < c->jobs.count; arena_reset(cx.arena))
-        if (!c->jobs.run(&cx, w->root, index, &c->stop, c->jobs.state)) {
+        if (!c->jobs.run(&cx, w->root, index, c->jobs.state)) {
             w->failed_first = !atomic_exchange(&c->stop, true);
             return;
         }
@@ -67,13 +73,20 @@ static bool await(worker *w)
     return !w->is_running;
 }
 
+/* The progress of one job is not that of the whole, so it is not passed on. */
+static bool caller_goes_on(void *outer, uint64_t bytes_done, uint64_t bytes_in_all)
+{
+    (void)bytes_done, (void)bytes_in_all;
+    return check_not_cancelled(outer);
+}
+
 static bool run_here(context *outer, parallel_jobs jobs)
 {
     context cx = context_scratch(outer);
-    const _Atomic bool never = false;
+    cx.overseer = &(overseer){caller_goes_on, outer};
     for (size_t index = 0; index < jobs.count; index++, arena_reset(cx.arena))
         TRY((!jobs.watch || jobs.watch(outer, jobs.state)) &&
-            jobs.run(&cx, outer->arena, index, &never, jobs.state));
+            jobs.run(&cx, outer->arena, index, jobs.state));
     arena_free(cx.arena);
     return true;
 }
@@ -113,7 +126,8 @@ bool parallel_run(context *cx, parallel_jobs jobs)
     }
     FOR_EACH (worker, w, workers)
         while (w->is_running && !await(w))
-            if (goes_on && jobs.watch && !(goes_on = jobs.watch(cx, jobs.state)))
+            if (goes_on &&
+                !(goes_on = jobs.watch ? jobs.watch(cx, jobs.state) : check_not_cancelled(cx)))
                 c->stop = true;
     FOR_EACH (const worker, w, workers) {
         if (w->is_exhausted)

@@ -6,10 +6,10 @@
 typedef struct {
     /*
      * Runs on any thread. The memory of `cx` lasts for the job, and that of `lasting` for as long
-     * as the arena of parallel_run. A long job should give up once `*stop` is true.
+     * as the arena of parallel_run. Once the jobs are to stop, `cx` counts as cancelled.
      */
-    bool (*run)(context *cx, arena *lasting, size_t index, const _Atomic bool *stop, void *state);
-    /* Runs on the calling thread, now and then. It may be NULL, and stops the jobs by failing. */
+    bool (*run)(context *cx, arena *lasting, size_t index, void *state);
+    /* Runs on the calling thread, now and then. It stops the jobs by failing, and may be NULL. */
     bool (*watch)(context *cx, void *state);
     void *state;
     size_t count;

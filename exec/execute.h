@@ -15,7 +15,3 @@ MUST_CHECK bool wait_to_try_again(context *cx, uint64_t losses);
 /* Plans and applies. After losing a race with another writer, it does both again. */
 MUST_CHECK bool execute_statement(context *cx, session *s, const piece *text,
                                   const ast_statement *statement, plan *p);
-
-/* The name of a placeholder that stands unreplaced in a string or a quoted name of `text`; or NULL.
- */
-const char *quoted_placeholder(arena *a, const piece *text);

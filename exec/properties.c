@@ -3,39 +3,10 @@
 #include "catalog/delta/clustering.h"
 #include "catalog/delta/mapping.h"
 #include "catalog/delta/schema.h"
-#include "exec/core/types.h"
 #include "exec/rows/change.h"
 #include "exec/statements.h"
 
 #define DESCRIPTION_KEY "comment"
-
-static bool check_not_reserved(plan *p, const ast_clause *given)
-{
-    static const char *const reserved[][2] = {
-        {"provider", "Write USING in CREATE TABLE."},
-        {"location", "Write LOCATION in CREATE TABLE, or ALTER TABLE ... SET LOCATION."},
-        {"owner", "Write ALTER TABLE ... OWNER TO."},
-        {"external", "A table is external if it is created with a LOCATION."},
-        {"is_managed_location", "A table is external if it is created with a LOCATION."},
-    };
-    for (size_t i = 0; i < COUNT_OF(reserved); i++)
-        if (text_equal(given->key, reserved[i][0]))
-            return fail_at(p->cx, given->node.span, "UNSUPPORTED_FEATURE.SET_TABLE_PROPERTY",
-                           "Spark keeps the property '%s' for itself", given->key) ||
-                   hint(p->cx, "%s", reserved[i][1]);
-    return true;
-}
-
-bool check_wording(plan *p, const ast_statement *s)
-{
-    FOR_EACH (const ast_column, written, s->columns)
-        TRY(!written->type || type_from_ast(p, written->type));
-    FOR_EACH (const ast_clause, given, s->properties)
-        TRY(check_not_reserved(p, given));
-    FOR_EACH (const ast_clause, given, s->options)
-        TRY(check_not_reserved(p, given));
-    return true;
-}
 
 bool given_properties(plan *p, list clauses, list *properties)
 {

@@ -1,34 +1,73 @@
-/* The planners, one for each kind of statement. execute.c says which of them get `table` opened. */
+/* The planners. Each turns one kind of statement into the steps of a plan. */
 #pragma once
 
 #include "exec/core/names.h"
+#include "exec/core/preconditions.h"
 
 typedef bool planner(plan *p, object *table, const ast_statement *s);
 
-planner plan_create_table;
-planner plan_drop_relation, plan_rename_relation, plan_set_location, plan_comment, plan_set_owner,
-    plan_tags;
-planner plan_add_columns, plan_drop_columns, plan_rename_column, plan_alter_columns,
-    plan_replace_columns;
-planner plan_set_properties, plan_unset_properties, plan_drop_feature, plan_cluster_by,
-    plan_restore;
-planner plan_add_constraint, plan_drop_constraint, plan_add_key, plan_drop_key;
-planner plan_create_view, plan_alter_view;
-planner plan_create_namespace, plan_drop_namespace, plan_use, plan_set;
-planner plan_show_objects, plan_show_current, plan_show_columns, plan_show_properties,
-    plan_show_create;
-planner plan_describe, plan_describe_detail, plan_describe_history, plan_describe_namespace;
-planner plan_query, plan_insert, plan_update, plan_delete, plan_merge;
-planner plan_optimize, plan_reorg, plan_vacuum;
+/* What the statement's name must be. With OPENS_NOTHING, the planner's `table` is NULL. */
+typedef enum { OPENS_NOTHING, OPENS_TABLE_OR_VIEW, OPENS_TABLE, OPENS_WRITABLE_TABLE } opening;
+
+/* The kind of statement, its planner, and what is opened for that. */
+#define EACH_STATEMENT(X)                                                                          \
+    X(CREATE_TABLE, plan_create_table, NOTHING)                                                    \
+    X(DROP_TABLE, plan_drop_relation, NOTHING)                                                     \
+    X(RENAME_TABLE, plan_rename_relation, NOTHING)                                                 \
+    X(SET_LOCATION, plan_set_location, NOTHING)                                                    \
+    X(SET_PROPERTIES, plan_set_properties, TABLE)                                                  \
+    X(UNSET_PROPERTIES, plan_unset_properties, TABLE)                                              \
+    X(ADD_COLUMNS, plan_add_columns, WRITABLE_TABLE)                                               \
+    X(DROP_COLUMNS, plan_drop_columns, WRITABLE_TABLE)                                             \
+    X(RENAME_COLUMN, plan_rename_column, WRITABLE_TABLE)                                           \
+    X(ALTER_COLUMNS, plan_alter_columns, WRITABLE_TABLE)                                           \
+    X(REPLACE_COLUMNS, plan_replace_columns, WRITABLE_TABLE)                                       \
+    X(ADD_CONSTRAINT, plan_add_constraint, WRITABLE_TABLE)                                         \
+    X(DROP_CONSTRAINT, plan_drop_constraint, WRITABLE_TABLE)                                       \
+    X(DROP_KEY, plan_drop_key, TABLE)                                                              \
+    X(CLUSTER_BY, plan_cluster_by, WRITABLE_TABLE)                                                 \
+    X(DROP_FEATURE, plan_drop_feature, WRITABLE_TABLE)                                             \
+    X(ALTER_PARTITION, refuse_partitions, TABLE)                                                   \
+    X(RESTORE, plan_restore, WRITABLE_TABLE)                                                       \
+    X(COMMENT, plan_comment, NOTHING)                                                              \
+    X(SET_OWNER, plan_set_owner, NOTHING)                                                          \
+    X(SET_TAGS, plan_tags, NOTHING)                                                                \
+    X(UNSET_TAGS, plan_tags, NOTHING)                                                              \
+    X(CREATE_VIEW, plan_create_view, NOTHING)                                                      \
+    X(ALTER_VIEW, plan_alter_view, NOTHING)                                                        \
+    X(DROP_VIEW, plan_drop_relation, NOTHING)                                                      \
+    X(CREATE_INDEX, refuse_index, NOTHING)                                                         \
+    X(CREATE_NAMESPACE, plan_create_namespace, NOTHING)                                            \
+    X(DROP_NAMESPACE, plan_drop_namespace, NOTHING)                                                \
+    X(USE, plan_use, NOTHING)                                                                      \
+    X(SET, plan_set, NOTHING)                                                                      \
+    X(RESET, plan_set, NOTHING)                                                                    \
+    X(SHOW_OBJECTS, plan_show_objects, NOTHING)                                                    \
+    X(SHOW_CURRENT, plan_show_current, NOTHING)                                                    \
+    X(SHOW_COLUMNS, plan_show_columns, NOTHING)                                                    \
+    X(SHOW_PROPERTIES, plan_show_properties, TABLE_OR_VIEW)                                        \
+    X(SHOW_CREATE, plan_show_create, TABLE_OR_VIEW)                                                \
+    X(DESCRIBE, plan_describe, TABLE_OR_VIEW)                                                      \
+    X(DESCRIBE_DETAIL, plan_describe_detail, TABLE)                                                \
+    X(DESCRIBE_HISTORY, plan_describe_history, TABLE)                                              \
+    X(DESCRIBE_NAMESPACE, plan_describe_namespace, NOTHING)                                        \
+    X(QUERY_STATEMENT, plan_query, NOTHING)                                                        \
+    X(EXPLAIN, plan_query, NOTHING)                                                                \
+    X(INSERT, plan_insert, WRITABLE_TABLE)                                                         \
+    X(UPDATE, plan_update, WRITABLE_TABLE)                                                         \
+    X(DELETE, plan_delete, WRITABLE_TABLE)                                                         \
+    X(MERGE, plan_merge, WRITABLE_TABLE)                                                           \
+    X(TRUNCATE, plan_delete, WRITABLE_TABLE)                                                       \
+    X(OPTIMIZE, plan_optimize, WRITABLE_TABLE)                                                     \
+    X(REORG, plan_reorg, WRITABLE_TABLE)                                                           \
+    X(VACUUM, plan_vacuum, WRITABLE_TABLE)                                                         \
+    X(FOREIGN, plan_foreign, NOTHING)
+
+#define DECLARE_PLANNER(kind, function, opens) planner function;
+EACH_STATEMENT(DECLARE_PLANNER)
 
 /* Parts that one planner takes from another. */
 
-/* Fails if `table` cannot safely be changed, and notes the flaws that can be lived with. */
-MUST_CHECK bool require_writable(plan *p, const object *table);
-/* The part of that which fails if Spark may be writing to the table on S3. */
-MUST_CHECK bool check_no_rival(plan *p, const snapshot *s);
-/* What Spark's parser refuses before any table is looked up: bad types and reserved keys. */
-MUST_CHECK bool check_wording(plan *p, const ast_statement *s);
 /* Checks the properties, which are ast_clause, and gives them in their stored spelling. */
 MUST_CHECK bool given_properties(plan *p, list clauses, list *properties);
 MUST_CHECK bool plan_properties(plan *p, object *table, list given);
@@ -41,6 +80,8 @@ list logged_names(arena *a, list paths);
 /* The property for a CHECK in CREATE TABLE. */
 MUST_CHECK const property *check_in_new_table(plan *p, const data_type *schema,
                                               const ast_clause *check);
+/* ADD CONSTRAINT, where that is a key. */
+planner plan_add_key;
 /* Adds a PRIMARY KEY, FOREIGN KEY or UNIQUE to the details of `entry`. */
 MUST_CHECK bool add_key(plan *p, const object *table, const ast_clause *key, catalog_entry **entry);
 /* Whether `table` had a key of that name, which is then dropped. */

@@ -5,16 +5,11 @@
 #include "exec/query/resolver.h"
 #include "exec/statements.h"
 
-static bool is_literal(const ast_expr *e)
-{
-    return e->node.kind >= AST_NULL && e->node.kind <= AST_INTERVAL;
-}
-
 static bool is_extraction(const ast_expr *e)
 {
     if (e->node.kind == AST_FIELD || e->node.kind == AST_SUBSCRIPT)
         return is_extraction(e->left) && (!e->right || is_extraction(e->right));
-    return e->node.kind == AST_COLUMN || is_literal(e);
+    return e->node.kind == AST_COLUMN || ast_is_literal(e->node.kind);
 }
 
 static bool is_field(const term *t)

@@ -34,7 +34,7 @@ typedef enum {
     AST_MERGE_ACTION,
 
     /* ast_expr */
-    AST_NULL,
+    AST_NULL, /* the literals, up to AST_INTERVAL */
     AST_BOOLEAN,
     AST_NUMBER,
     AST_STRING,
@@ -85,11 +85,12 @@ typedef enum {
     AST_RESHAPED,
     AST_COMMON_TABLE,
 
-    /* ast_statement */
+    /* ast_statement: tables as a whole */
     AST_CREATE_TABLE,
     AST_DROP_TABLE,
     AST_RENAME_TABLE,
     AST_SET_LOCATION,
+    /* ALTER TABLE, of the metadata */
     AST_SET_PROPERTIES,
     AST_UNSET_PROPERTIES,
     AST_ADD_COLUMNS,
@@ -101,13 +102,16 @@ typedef enum {
     AST_DROP_CONSTRAINT,
     AST_DROP_KEY,
     AST_CLUSTER_BY,
+    /* ALTER TABLE, of anything else */
     AST_DROP_FEATURE,
     AST_ALTER_PARTITION,
-    AST_RESTORE,
+    /* annotations of any object */
     AST_COMMENT,
     AST_SET_OWNER,
     AST_SET_TAGS,
     AST_UNSET_TAGS,
+    /* other statements */
+    AST_RESTORE,
     AST_CREATE_VIEW,
     AST_ALTER_VIEW,
     AST_DROP_VIEW,
@@ -128,6 +132,7 @@ typedef enum {
     AST_DESCRIBE_NAMESPACE,
     AST_QUERY_STATEMENT,
     AST_EXPLAIN,
+    /* work on a table's files */
     AST_INSERT,
     AST_UPDATE,
     AST_DELETE,
@@ -136,9 +141,37 @@ typedef enum {
     AST_OPTIMIZE,
     AST_REORG,
     AST_VACUUM,
+
     AST_FOREIGN, /* valid SQL that is recognised by its first words alone */
     AST_KINDS
 } ast_kind;
+
+/* The groups above. A new kind belongs between the first and the last of its group. */
+
+static inline bool ast_is_literal(ast_kind kind)
+{
+    return kind >= AST_NULL && kind <= AST_INTERVAL;
+}
+
+static inline bool ast_is_table_ddl(ast_kind kind)
+{
+    return kind >= AST_CREATE_TABLE && kind <= AST_ALTER_PARTITION;
+}
+
+static inline bool ast_alters_metadata(ast_kind kind)
+{
+    return kind >= AST_SET_PROPERTIES && kind <= AST_CLUSTER_BY;
+}
+
+static inline bool ast_annotates(ast_kind kind)
+{
+    return kind >= AST_COMMENT && kind <= AST_UNSET_TAGS;
+}
+
+static inline bool ast_works_on_files(ast_kind kind)
+{
+    return kind >= AST_INSERT && kind <= AST_VACUUM;
+}
 
 typedef struct {
     ast_kind kind;

@@ -55,7 +55,8 @@ bool validate_distinct_names(context *cx, const data_type *schema, const char *c
            about(cx, repeated->name);
 }
 
-bool validate_name_characters(context *cx, const metadata *m)
+/* Fails if a name needs column mapping and the table does not have it. */
+static bool validate_name_characters(context *cx, const metadata *m)
 {
     if (mapping_mode_of(m) != MAPPING_NONE || !mapping_first_special_name(cx->arena, m->schema))
         return true;

@@ -8,5 +8,3 @@ MUST_CHECK bool validate_metadata(context *cx, const metadata *previous, const m
 
 /* Fails with `code` if two fields of one struct have the same name in any case. */
 MUST_CHECK bool validate_distinct_names(context *cx, const data_type *schema, const char *code);
-/* Fails if a name needs column mapping and the table does not have it. */
-MUST_CHECK bool validate_name_characters(context *cx, const metadata *m);

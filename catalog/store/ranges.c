@@ -16,10 +16,9 @@ static int offset_order(const void *left, const void *right)
     return (l->offset > r->offset) - (l->offset < r->offset);
 }
 
-static bool fetch_stretch(context *cx, arena *lasting, size_t index, const _Atomic bool *stop,
-                          void *state)
+static bool fetch_stretch(context *cx, arena *lasting, size_t index, void *state)
 {
-    (void)lasting, (void)stop;
+    (void)lasting;
     const fetch *f = state;
     const file_range *stretch = f->stretches.items[index];
     buffer into = {cx->arena, (char *)stretch->content.data, 0, stretch->content.length + 1};

@@ -13,14 +13,11 @@ struct storage {
     list mounts;
 };
 
-static const char *const remote_schemes[] = {"s3://", "s3a://", "abfss://", "abfs://", "az://"};
+const char *const remote_schemes[] = {"s3://", "s3a://", "abfss://", "abfs://", "az://", NULL};
 
-storage *storage_new(arena *a)
+storage *storage_new_local(arena *a)
 {
     storage *s = MAKE(a, storage, .arena = a);
-    void *remote = remote_store_new(a);
-    for (size_t i = 0; i < COUNT_OF(remote_schemes); i++)
-        storage_mount(s, remote_schemes[i], &remote_store, remote);
     storage_mount(s, "discard:", &discard_store, NULL);
     storage_mount(s, "memory:", &memory_store, memory_store_new(a));
     storage_mount(s, "/", &local_store, NULL);
@@ -34,7 +31,7 @@ void storage_mount(storage *s, const char *prefix, const store_methods *methods,
 
 bool store_is_remote(const char *location)
 {
-    for (size_t i = 0; i < COUNT_OF(remote_schemes); i++)
+    for (size_t i = 0; remote_schemes[i]; i++)
         if (text_after(location, remote_schemes[i]))
             return true;
     return false;
@@ -51,7 +48,7 @@ static const mount *mount_for(context *cx, const storage *s, const char *locatio
         if (text_after(location, m->prefix))
             return m;
     return NULL_AFTER(
-        fail(cx, "NOT_EXECUTABLE_HERE", "there is no store for %.*s: locations",
+        fail(cx, NOT_EXECUTABLE, "there is no store for %.*s: locations",
              (int)strcspn(location, ":"), location) ||
         hint(cx, "Tables lie on a file system, or at s3://, s3a://, abfss:// or az://."));
 }

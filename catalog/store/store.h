@@ -30,7 +30,10 @@ typedef enum {
 
 typedef struct storage storage;
 
-storage *storage_new(arena *a);
+/* With the disk and memory. remote_mount adds the buckets. */
+storage *storage_new_local(arena *a);
+/* "s3://" and the like. Ends with NULL. */
+extern const char *const remote_schemes[];
 /* Whether each call on the location is a request to a server. */
 bool store_is_remote(const char *location);
 /* Whether several threads may use the location's store at once. */
@@ -90,6 +93,5 @@ typedef struct {
 /* Serves the locations that start with `prefix` from here on, ahead of earlier stores. */
 void storage_mount(storage *s, const char *prefix, const store_methods *methods, void *state);
 
-extern const store_methods local_store, memory_store, discard_store, remote_store;
+extern const store_methods local_store, memory_store, discard_store;
 void *memory_store_new(arena *a);
-void *remote_store_new(arena *a);

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "exec/api/handle.h"
 #include "exec/core/names.h"
+#include "exec/core/preconditions.h"
 #include "exec/erasure/erase.h"
-#include "exec/statements.h"
 
 typedef struct {
     const char *table;

@@ -49,8 +49,8 @@ static const ast_statement *only_statement(deltaddl *db, context *cx, bytes sql,
     ast_kind kind = s->node.kind;
     bool is_comment =
         kind == AST_COMMENT && (text_equal(s->object, "TABLE") || text_equal(s->object, "COLUMN"));
-    TRY(kind == AST_CREATE_TABLE || is_comment ||
-        (kind >= AST_SET_PROPERTIES && kind <= AST_DROP_FEATURE) ||
+    TRY(kind == AST_CREATE_TABLE || is_comment || ast_alters_metadata(kind) ||
+        kind == AST_DROP_FEATURE ||
         fail_at(cx, text->span, NOT_EXECUTABLE,
                 "this statement is not about one table's schema, properties or protocol"));
     return s;
@@ -62,7 +62,7 @@ static bool evolve(deltaddl *db, context *cx, const evolve_request *request)
     piece text;
     const ast_statement *statement = only_statement(db, cx, request->sql, &text);
     TRY(statement);
-    storage *nowhere = storage_new(a);
+    storage *nowhere = storage_new_local(a);
     storage_mount(nowhere, "", &memory_store, memory_store_new(a));
     session *s = session_new(a, nowhere, MEMORY_WAREHOUSE, MODE_CHECK, db->session->dialect);
     s->stand_in.name = statement->table->parts;

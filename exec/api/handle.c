@@ -5,6 +5,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "catalog/store/remote/remote.h"
 #include "exec/core/names.h"
 #include "exec/core/scripts.h"
 
@@ -51,6 +52,7 @@ void api_begin(deltaddl *db)
     arena_reset(db->statement);
     db->plan = (plan){0};
     db->result = (deltaddl_result){.version = NO_VERSION};
+    db->overseer.bytes_done = db->overseer.bytes_in_all = 0;
     db->next_row = 0;
     db->source = NULL;
 }
@@ -100,22 +102,23 @@ static deltaddl_status open_handle(deltaddl *db, context *cx, void *arguments)
     arena *a = db->root;
     db->scripts = arena_child(a);
     db->row = arena_child(a);
-    *cx = (context){db->statement = arena_child(a), &db->failure, &db->random};
+    *cx = (context){db->statement = arena_child(a), &db->failure, &db->random, &db->overseer};
     db->variables.arena = a;
     if (options->version != DELTADDL_OPTIONS_VERSION)
         return status_of(fail(cx, "INVALID_OPTIONS", "the options have the unknown version %u",
                               options->version));
     db->options = *options;
+    db->overseer = (overseer){options->on_progress, options->host};
     const char *warehouse =
         options->warehouse ? absolute_location(cx, a, options->warehouse) : MEMORY_WAREHOUSE;
     if (!warehouse)
         return DELTADDL_ERROR;
     db->options.warehouse = options->warehouse ? warehouse : NULL;
+    storage *stores = storage_new_local(a);
+    remote_mount(a, stores);
     db->session =
-        session_new(a, storage_new(a), warehouse, options->dry_run ? MODE_DRY_RUN : MODE_RUN,
+        session_new(a, stores, warehouse, options->dry_run ? MODE_DRY_RUN : MODE_RUN,
                     options->dialect == DELTADDL_SPARK ? DIALECT_SPARK : DIALECT_DATABRICKS);
-    db->session->on_progress = options->on_progress;
-    db->session->host = options->host;
     db->session->has_no_other_writers = options->no_other_writers;
     map_put(&db->variables, "spark.sql.warehouse.dir", warehouse);
     return DELTADDL_OK;

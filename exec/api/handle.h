@@ -15,6 +15,7 @@ struct deltaddl {
     session *session;
     map variables;
     random_source random;
+    overseer overseer;
     locale_t plain_locale, host_locale;
 
     list queue; /* of splitter */

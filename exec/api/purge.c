@@ -4,8 +4,8 @@
 #include "base/calendar.h"
 #include "base/text.h"
 #include "exec/api/handle.h"
+#include "exec/core/preconditions.h"
 #include "exec/rows/change.h"
-#include "exec/statements.h"
 
 typedef struct {
     const char *table;

@@ -42,7 +42,8 @@ static deltaddl_status next_row(deltaddl *db, context *cx, void *arguments)
     arena_reset(db->row);
     const json *row = db->next_row < p->rows.count ? p->rows.items[db->next_row++] : NULL;
     value computed = NULL_VALUE;
-    if (!plan_next_computed(&db->plan, &(context){db->row, cx->error, cx->random}, &computed))
+    context for_row = context_in(cx, db->row);
+    if (!plan_next_computed(&db->plan, &for_row, &computed))
         return DELTADDL_ERROR;
     row = computed.is_null ? row : value_to_json(db->row, p->row_type, computed);
     if (!row)

@@ -25,7 +25,7 @@ static deltaddl_status load(deltaddl *db, context *cx, void *arguments)
         db->queue_position = 0;
         arena_reset(db->scripts);
     }
-    context lasting = {db->scripts, cx->error, cx->random};
+    context lasting = context_in(cx, db->scripts);
     source *s = given->content.data
                     ? source_open(&lasting, given->name, given->content, &db->variables)
                     : script_read(&lasting, given->name, &db->variables);

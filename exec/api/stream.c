@@ -67,7 +67,8 @@ static deltaddl_status give_batch(deltaddl *db, context *cx, void *out)
     size_t count = 0;
     for (value row; count < STREAM_BATCH_ROWS && arena_size(a) < STREAM_BATCH_BYTES; count++) {
         arena_reset(db->row);
-        if (!next_values(db, &(context){db->row, cx->error, cx->random}, &row))
+        context for_row = context_in(cx, db->row);
+        if (!next_values(db, &for_row, &row))
             return DELTADDL_ERROR;
         if (row.is_null)
             break;

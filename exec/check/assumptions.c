@@ -214,14 +214,12 @@ static property wanted_property(arena *a, const diagnostic *error)
 static bool assume_property(checker *c, const snapshot *s)
 {
     arena *a = c->cx->arena;
-    diagnostic ignored;
     property wanted = wanted_property(a, c->cx->error);
     metadata next = s->metadata;
     TRY(wanted.key && !property_get(next.properties, wanted.key));
     next.properties = properties_with(a, next.properties, wanted.key, wanted.value);
     commit *assumed = commit_new(a, s, "ASSUME");
-    return commit_set_metadata(&(context){a, &ignored, c->cx->random}, assumed, next, false) &&
-           put_commit(c, assumed);
+    return commit_set_metadata(QUIET(c->cx), assumed, next, false) && put_commit(c, assumed);
 }
 
 static bool assume(checker *c, const plan *p, const ast_statement *statement)

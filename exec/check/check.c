@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "exec/check/doubts.h"
-#include "exec/check/order.h"
 #include "exec/check/statement.h"
+#include "exec/core/order.h"
 
 typedef void statement_checker(checker *c, const piece *text);
 
@@ -18,8 +18,8 @@ static bool check_file(check_run *run, const char *path, bool reported, statemen
 {
     checker *c = &run->checker;
     arena_reset(run->file_arena);
-    TRY(c->script = script_read(&(context){run->file_arena, c->cx->error, c->cx->random}, path,
-                                run->variables));
+    context for_file = context_in(c->cx, run->file_arena);
+    TRY(c->script = script_read(&for_file, path, run->variables));
     c->file_number++;
     splitter pieces = splitter_start(run->file_arena, c->script);
     bool counts = reported && check == check_migration;
@@ -109,7 +109,7 @@ static storage *offline_storage(arena *a, const check_request *request)
     const char *warehouse = request->warehouse;
     if (warehouse && *warehouse != '/')
         return request->storage;
-    storage *s = storage_new(a);
+    storage *s = storage_new_local(a);
     storage_mount(s, "", &memory_store, memory_store_new(a));
     if (warehouse)
         storage_mount(s, "/", &local_store, NULL);
@@ -122,7 +122,8 @@ static bool start(check_run *run, const check_request *request)
     arena *a = cx->arena, *sandbox = arena_child(a);
     const deltaddl_check_options *options = request->options;
     checker *c = &run->checker;
-    *c = (checker){MAKE(a, context, arena_child(a), cx->error, cx->random),
+    context for_statement = context_scratch(cx);
+    *c = (checker){CLONE(a, &for_statement),
                    a,
                    .options = options,
                    .rules = request->rules,

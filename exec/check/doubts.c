@@ -64,8 +64,7 @@ static doubt *doubt_for(checker *c, const char *label)
 
 static doubt *doubt_about(checker *c, const ast_name *name, const char *kind)
 {
-    diagnostic ignored;
-    plan p = {&(context){c->cx->arena, &ignored, c->cx->random}, c->cx->arena, c->session};
+    plan p = {QUIET(c->cx), c->cx->arena, c->session};
     bool is_catalog = text_equal(kind, "CATALOG");
     const object *o = !name ? NULL
                       : is_catalog || text_equal(kind, "SCHEMA")
@@ -174,7 +173,7 @@ void doubt_statement(checker *c, const piece *text, const ast_statement *stateme
     if (statement->replace || kind == AST_REPLACE_COLUMNS || kind == AST_RESTORE ||
         kind == AST_ALTER_VIEW)
         d.doubt->anything = d.place;
-    else if (kind < AST_RESTORE)
+    else if (ast_is_table_ddl(kind))
         doubt_alteration(&d, statement);
 }
 

@@ -166,7 +166,7 @@ static void review_plan(checker *c, const ast_statement *statement, const plan *
     review r = {statement, p};
     const commit *first = plan_first_commit(p);
     ast_kind kind = statement->node.kind;
-    if (first || kind >= AST_INSERT) {
+    if (first || ast_works_on_files(kind)) {
         r.after = p->subject->snapshot;
         r.before = first ? first->base : r.after;
         r.table = facts_of(c, r.after->location);
@@ -176,8 +176,8 @@ static void review_plan(checker *c, const ast_statement *statement, const plan *
                       : NULL;
         if (r.before->version == NO_VERSION)
             *r.table = (table_facts){c->file_number};
-        r.table->history_is_blurred |=
-            kind > AST_INSERT || (c->options->baseline && c->file_number == 1);
+        r.table->history_is_blurred |= (ast_works_on_files(kind) && kind != AST_INSERT) ||
+                                       (c->options->baseline && c->file_number == 1);
         events_find(c, &r);
     }
     note_entries(c, statement, p);

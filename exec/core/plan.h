@@ -6,9 +6,6 @@
 
 #include "exec/core/session.h"
 
-/* The class for SQL that is valid, but that deltaddl cannot carry out. */
-#define NOT_EXECUTABLE "NOT_EXECUTABLE_HERE"
-
 /* Something that a statement names. */
 typedef struct {
     const ast_name *written;
@@ -58,13 +55,12 @@ struct plan {
     list created;       /* files that no commit refers to yet; see plan_discard */
     arena *unfinished;  /* holds the files that are being written */
     const object *subject;
-    const char *summary;       /* what was done to the subject, in a few words */
-    list notes;                /* of diagnostic */
-    diagnostic obstacle;       /* if it has a code, the plan is sound but cannot be run here */
-    const data_type *row_type; /* of the rows that the statement returns, if any */
-    row_stream stream;         /* gives the rows, if they are not listed */
-    list rows;                 /* of JSON arrays */
-    int64_t bytes_done, bytes_in_all;
+    const char *summary;          /* what was done to the subject, in a few words */
+    list notes;                   /* of diagnostic */
+    diagnostic obstacle;          /* if it has a code, the plan is sound but cannot be run here */
+    const data_type *row_type;    /* of the rows that the statement returns, if any */
+    row_stream stream;            /* gives the rows, if they are not listed */
+    list rows;                    /* of JSON arrays */
     const char *transaction_name; /* in a migration: the txn action that says the plan is done */
     int64_t transaction_mark;
     const struct relation *query; /* that the statement reads or defines, if it has one */
@@ -107,13 +103,14 @@ void plan_text_row(plan *p, const char *const *cells);
 const commit *plan_first_commit(const plan *p);
 const commit *plan_last_commit(const plan *p);
 
-/* Tells the host how far the work is; without a total, only asks. Fails if the host cancels. */
-MUST_CHECK bool plan_progress(plan *p, int64_t bytes_done, int64_t bytes_in_all);
 /* Memory for writing one file. */
 context plan_file_context(plan *p);
-/* Notes a new file of the table; and deletes those noted, after the plan has failed. */
+/* Notes a new file of the table, for plan_discard. */
 void plan_will_create(plan *p, const snapshot *table, const char *location);
-void plan_discard(plan *p);
+
+/* apply.c */
 
 /* Fails with STORE_TAKEN if another writer got in between. Then plan again. */
 MUST_CHECK bool plan_apply(plan *p);
+/* After a failure: deletes the new files that no commit refers to. */
+void plan_discard(plan *p);

@@ -32,9 +32,6 @@ typedef struct {
         list name;
         const char *location;
     } stand_in;
-    /* Told of long work now and then. It may be NULL, and cancels the statement by giving false. */
-    bool (*on_progress)(void *host, uint64_t bytes_done, uint64_t bytes_in_all);
-    void *host;
 } session;
 
 /* The warehouse of a session that has none of its own. */

@@ -109,7 +109,7 @@ static bool inspect_data_files(audit *a, list files)
         total += f->info.size;
     FOR_EACH (const table_file, f, files) {
         arena_reset(cx.arena);
-        TRY(plan_progress(p, done += f->info.size, total));
+        TRY(tell_progress(p->cx, done += f->info.size, total));
         if (f->is_in_log || is_bookkeeping(f))
             continue;
         const char *start = audit_peek(&cx, a, f);
@@ -190,12 +190,13 @@ static bool is_beyond_inventory(const audit *a, const char *location)
 static void add_outside(audit *a, map *added, const char *location, bool is_live)
 {
     arena *lasting = a->plan->arena;
-    context quiet = {lasting, &(diagnostic){0}};
     if (map_put(added, location, location))
         return;
     table_file *f =
         MAKE(lasting, table_file, location, location_name(location), .is_live = is_live);
-    if ((store_stat(&quiet, a->snapshot->storage, location, &f->info) && f->info.exists) || is_live)
+    if ((store_stat(QUIET(a->plan->cx), a->snapshot->storage, location, &f->info) &&
+         f->info.exists) ||
+        is_live)
         list_push(lasting, &a->outside, f);
 }
 

@@ -25,7 +25,7 @@ static bool read_actions(context *cx, log_visit *v, action_reader reader, bool *
 {
     storage *s = v->audit->snapshot->storage;
     const char *start = audit_peek(cx, v->audit, v->file);
-    TRY(start && plan_progress(v->audit->plan, 0, 0));
+    TRY(start && check_not_cancelled(v->audit->plan->cx));
     bool is_parquet = text_equal(start, PARQUET_MAGIC) || text_ends_with(v->file->name, ".parquet");
     *is_known = is_parquet || *start == '{' || text_ends_with(v->file->name, ".json");
     return !*is_known || (is_parquet ? actions_read_parquet
@@ -90,7 +90,7 @@ bool audit_read_history(audit *a, list log_files)
         schema = text_copy(a->plan->arena, json_get_text(v.metadata, "schemaString"));
     }
     lineage_add(&a->lineage, a->snapshot->version, &a->snapshot->metadata, false);
-    return plan_progress(a->plan, 0, 0);
+    return check_not_cancelled(a->plan->cx);
 }
 
 /* Statistics and partition values */

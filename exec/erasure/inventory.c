@@ -48,7 +48,8 @@ static bool walk(stocktaking *t, table_file *folder, bool *is_own)
     const snapshot *s = t->snapshot;
     bool is_root = !folder->folder;
     list entries;
-    TRY(plan_progress(p, 0, 0) && store_list(p->cx, s->storage, folder->location, "", &entries));
+    TRY(check_not_cancelled(p->cx) &&
+        store_list(p->cx, s->storage, folder->location, "", &entries));
     *is_own = is_root || !holds_log(entries);
     FOR_EACH (const folder_entry, entry, *is_own ? entries : (list){0}) {
         table_file *f = MAKE(
@@ -178,7 +179,7 @@ bool delete_table_files(plan *p, const snapshot *s, list files)
     FOR_EACH (const table_file, f, files) {
         const char *checksum =
             CONCAT(cx.arena, location_parent(cx.arena, f->location), "/.", f->name, ".crc");
-        TRY(plan_progress(p, done, total) &&
+        TRY(tell_progress(p->cx, done, total) &&
             (f->info.is_folder || strlen(f->name) > LONGEST_NAME ||
              store_delete(&cx, s->storage, checksum)) &&
             store_delete(&cx, s->storage, f->location));

@@ -58,20 +58,11 @@ typedef struct {
     int64_t bytes_in_all;
 } purge;
 
-static bool goes_on(void *stop, uint64_t bytes_done, uint64_t bytes_in_all)
-{
-    (void)bytes_done, (void)bytes_in_all;
-    return !*(const _Atomic bool *)stop;
-}
-
 /* The job has a plan and a session of its own, so that threads share nothing that changes. */
-static bool purge_one(context *cx, arena *lasting, size_t index, const _Atomic bool *stop,
-                      void *state)
+static bool purge_one(context *cx, arena *lasting, size_t index, void *state)
 {
     purge *all = state;
     session own = *all->plan->session;
-    own.on_progress = goes_on;
-    own.host = (void *)stop;
     plan p = {cx, cx->arena, &own};
     const json *add = json_parse_text(cx->arena, all->adds.items[index]);
     bytes lines;
@@ -88,9 +79,8 @@ static bool purge_one(context *cx, arena *lasting, size_t index, const _Atomic b
 
 static bool watch(context *cx, void *state)
 {
-    (void)cx;
     const purge *all = state;
-    return plan_progress(all->plan, all->bytes_done, all->bytes_in_all);
+    return tell_progress(cx, all->bytes_done, all->bytes_in_all);
 }
 
 static bool purge_all(purge *all)

@@ -77,7 +77,7 @@ static bool find_named(plan *p, log_search *search)
     const log_listing *log = log_list(p->cx, s->storage, s->location);
     TRY(log && check_log_is_enough(p->cx, s, log_oldest(log)));
     for (int64_t version = log_oldest(log); version <= s->version; version++)
-        TRY(plan_progress(p, 0, 0) &&
+        TRY(check_not_cancelled(p->cx) &&
             actions_read_commit(
                 p->cx, s->storage, s->location, version,
                 &(action_reader){ACTION_REMOVE | ACTION_CHANGE_FILE, note_named, search}));

@@ -163,7 +163,7 @@ bool value_cast(context *cx, const data_type *from, const data_type *to, value v
                           (value){.integer = interval_count(from, v.integer)}, out);
     if ((from->kind > TYPE_TIMESTAMP_NTZ || to->kind > TYPE_TIMESTAMP_NTZ) &&
         !type_is_container(from) && !(from->kind == TYPE_INTERVAL && to->kind == TYPE_STRING))
-        return fail(cx, "NOT_EXECUTABLE_HERE", "not supported here: a cast from %s to %s",
+        return fail(cx, NOT_EXECUTABLE, "not supported here: a cast from %s to %s",
                     type_text(a, from), type_text(a, to));
     if (to->kind == TYPE_STRING) {
         buffer text = {.arena = a};
@@ -193,5 +193,5 @@ bool value_try_cast(context *cx, const data_type *from, const data_type *to, val
     if (value_cast(cx, from, to, v, out))
         return true;
     *out = NULL_VALUE;
-    return !failed_with(cx, "NOT_EXECUTABLE_HERE");
+    return !failed_with(cx, NOT_EXECUTABLE);
 }

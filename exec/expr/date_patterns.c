@@ -63,7 +63,7 @@ static bool next_step(const invocation *c, pattern_reader *r, bool reads)
         if (letters[i].letter == *start && r->repeats <= letters[i].most_repeats &&
             (letters[i].can_be_read || !reads))
             r->letter = &letters[i];
-    return r->letter || fail(c->cx, "NOT_EXECUTABLE_HERE",
+    return r->letter || fail(c->cx, NOT_EXECUTABLE,
                              "not supported here: %.*s in a pattern for dates", r->repeats, start);
 }
 

@@ -361,8 +361,7 @@ static bool is_nan(invocation *c)
 static bool random_real(invocation *c)
 {
     if (c->count)
-        return fail(c->cx, "NOT_EXECUTABLE_HERE",
-                    "not supported here: Spark's sequence for a seed");
+        return fail(c->cx, NOT_EXECUTABLE, "not supported here: Spark's sequence for a seed");
     return give_real(c, (double)(random_next(c->cx->arena, c->cx->random) >> 11) * 0x1p-53);
 }
 

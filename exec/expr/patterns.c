@@ -108,8 +108,7 @@ static const regexp *compiled(const invocation *c)
         !value_compare(type_of_kind(TYPE_STRING), (value){.data = r->pattern}, c->arguments[1]))
         return r;
     TRY(!has_nested_class(pattern) ||
-        fail(cx, "NOT_EXECUTABLE_HERE",
-             "not supported here: a class of characters within another"));
+        fail(cx, NOT_EXECUTABLE, "not supported here: a class of characters within another"));
     if (r->of_pattern)
         arena_free(r->of_pattern);
     *r = (regexp){r->lasting, arena_child(r->lasting), .search = DYNAMIC(cx, PCRE2, pcre2_match_8)};

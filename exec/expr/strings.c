@@ -356,7 +356,7 @@ static bool current_user(invocation *c)
     char room[4096];
     struct passwd account, *found;
     if (getpwuid_r(geteuid(), &account, room, sizeof room, &found) != 0 || !found)
-        return fail(c->cx, "NOT_EXECUTABLE_HERE", "the current user has no name");
+        return fail(c->cx, NOT_EXECUTABLE, "the current user has no name");
     return give(c, value_of_text(text_copy(c->cx->arena, account.pw_name)));
 }
 

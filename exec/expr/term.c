@@ -126,8 +126,7 @@ static bool evaluate_call(const term_row *row, const term *t, value *out)
     if (t->function->evaluate(&(invocation){row->cx, row, t, arguments, count, out}))
         return true;
     *out = NULL_VALUE;
-    return (traits & FORGIVES && !failed_with(row->cx, "NOT_EXECUTABLE_HERE")) ||
-           blame(row->cx, t->span);
+    return (traits & FORGIVES && !failed_with(row->cx, NOT_EXECUTABLE)) || blame(row->cx, t->span);
 }
 
 static bool refuse_cast(context *cx, const term *cast)

@@ -1,7 +1,7 @@
 /* A folder of migrations, and how each of its files stands with the history. */
 #pragma once
 
-#include "exec/check/order.h"
+#include "exec/core/order.h"
 #include "exec/migrate/history.h"
 #include "lexer/splitter.h"
 

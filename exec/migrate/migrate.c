@@ -9,8 +9,6 @@ static session *session_like(arena *a, const session *model, session_mode mode)
 {
     session *s = session_new(a, catalog_storage(model->catalog), catalog_warehouse(model->catalog),
                              mode, model->dialect);
-    s->on_progress = model->on_progress;
-    s->host = model->host;
     s->has_no_other_writers = model->has_no_other_writers;
     return s;
 }
@@ -195,7 +193,7 @@ static bool run_file(context *cx, migration_run *run, migration *m)
         /* A runner with another text of a repeatable file has had the last word. */
         if (!start.file || !is_same_entry(entry, map_get(&h->applied, m->name)))
             break;
-        TRY(plan_progress(&(plan){cx, cx->arena, (session *)run->model}, 0, 0));
+        TRY(tell_progress(cx, 0, 0));
         if (take_step(&scratch, run, m, &start, &has_moved))
             losses = 0;
         else

@@ -103,8 +103,7 @@ static bool changes_only_session(const ast_statement *s)
 
 static bool changes_only_metadata(const ast_statement *s)
 {
-    return (s->node.kind >= AST_SET_PROPERTIES && s->node.kind <= AST_CLUSTER_BY) ||
-           s->node.kind == AST_COMMENT;
+    return ast_alters_metadata(s->node.kind) || s->node.kind == AST_COMMENT;
 }
 
 /*

@@ -109,7 +109,8 @@ const term *resolve_struct(const resolver *r, const scope *s, list items, span w
     return term_call(r->cx, function_named("named_struct"), inputs, where);
 }
 
-const term *resolve_window(const resolver *r, const scope *s, const ast_expr *window, list inputs)
+static const term *resolve_window(const resolver *r, const scope *s, const ast_expr *window,
+                                  list inputs)
 {
     TRY(resolve_each(r, s, window->arguments, &inputs) &&
         resolve_each(r, s, window->order, &inputs));

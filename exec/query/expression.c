@@ -224,7 +224,7 @@ static const term *resolve_operation(const resolver *r, const scope *s, const as
 
 static const term *resolve_any(const resolver *r, const scope *s, const ast_expr *e)
 {
-    if (e->node.kind <= AST_INTERVAL)
+    if (ast_is_literal(e->node.kind))
         return resolve_literal(r, e);
     switch (e->node.kind) {
     case AST_COLUMN:

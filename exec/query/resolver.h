@@ -55,8 +55,6 @@ MUST_CHECK const term *resolve_call(const resolver *r, const scope *s, const ast
 MUST_CHECK const term *resolve_function(const resolver *r, const function *f, list inputs,
                                         span where);
 MUST_CHECK const term *resolve_struct(const resolver *r, const scope *s, list items, span where);
-MUST_CHECK const term *resolve_window(const resolver *r, const scope *s, const ast_expr *window,
-                                      list inputs);
 bool is_generator(const ast_expr *e);
 /* The columns that explode and its kin give. `names` holds ast_name, and may be empty. */
 MUST_CHECK bool resolve_generator(const resolver *r, const scope *s, const ast_expr *e, list names,

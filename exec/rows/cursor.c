@@ -108,7 +108,7 @@ static bool next_of_range(cursor *c, batch *out)
     value *numbers = batch_column(c->cx.arena, out, 0);
     for (size_t i = 0; i < out->count; i++)
         numbers[i] = (value){.integer = (int64_t)(r->offset + (int128)c->position++ * r->step)};
-    return plan_progress(c->plan, 0, 0);
+    return check_not_cancelled(c->plan->cx);
 }
 
 static bool next_projected(cursor *c, batch *out)

@@ -5,6 +5,12 @@
 #include "catalog/delta/vector.h"
 #include "exec/rows/assemble.h"
 
+/* Says that `more` bytes beyond `passed_bytes` are done. */
+static bool scan_progress(const scan *s, int64_t more)
+{
+    return tell_progress(s->plan->cx, s->passed_bytes + more, s->chosen_bytes);
+}
+
 static bool choose_file(context *cx, const json *add, void *state)
 {
     scan *s = state;
@@ -50,11 +56,6 @@ scan *scan_open(plan *p, const snapshot *of, list conditions)
 const json *scanned_action(arena *a, const scanned_file *file)
 {
     return json_parse_text(a, file->add);
-}
-
-bool scan_progress(const scan *s, int64_t more)
-{
-    return plan_progress(s->plan, s->passed_bytes + more, s->chosen_bytes);
 }
 
 struct file_reader {

@@ -27,8 +27,6 @@ typedef struct {
 /* `conditions` are about the table's own columns. They choose files, not rows. */
 MUST_CHECK scan *scan_open(plan *p, const snapshot *s, list conditions);
 const json *scanned_action(arena *a, const scanned_file *file);
-/* Tells the host that `more` bytes beyond `passed_bytes` are done. Fails if it cancels. */
-MUST_CHECK bool scan_progress(const scan *s, int64_t more);
 
 typedef struct file_reader file_reader;
 

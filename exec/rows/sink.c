@@ -114,7 +114,7 @@ static bool finish_file(sink *s, output *o)
 {
     arena *a = o->cx.arena;
     s->started -= writer_size(o->writer) > 0;
-    TRY(plan_progress(s->plan, 0, 0) && writer_finish(o->writer));
+    TRY(check_not_cancelled(s->plan->cx) && writer_finish(o->writer));
     json *action = json_object(a);
     json_add_text(a, action, "path", location_to_uri(a, o->path));
     json_add(a, action, "partitionValues", o->partition_values);

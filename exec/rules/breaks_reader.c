@@ -5,7 +5,7 @@
 
 static bool read_clients(checker *c, void **state)
 {
-    context lasting = {c->arena, c->cx->error, c->cx->random};
+    context lasting = context_in(c->cx, c->arena);
     *state = NEW(c->arena, list);
     for (size_t i = 0; i < c->options->readers.count; i++) {
         const char *reader = c->options->readers.items[i], *version = strchr(reader, '@');

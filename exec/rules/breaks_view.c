@@ -136,8 +136,7 @@ static void find_broken_views(checker *c, void *state, const review *r)
         const char *label = step->kind == STEP_PUT && !step->entry->temporary
                                 ? entry_label(c->cx->arena, step->entry)
                                 : NULL;
-        ast_kind kind = r->statement->node.kind;
-        if (label && kind != AST_COMMENT && (kind < AST_SET_OWNER || kind > AST_UNSET_TAGS) &&
+        if (label && !ast_annotates(r->statement->node.kind) &&
             (map_get(&c->views, label) || map_get(&w->views, label))) {
             watched_view *view = watched(c, w, label);
             FOR_EACH (deltaddl_diagnostic, found, view->reshapings)

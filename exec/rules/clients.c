@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "exec/check/order.h"
+#include "exec/core/order.h"
 #include "exec/core/scripts.h"
 
 #define MAPPING "columnMapping"

@@ -3,8 +3,21 @@
 
 #include "exec/check/events.h"
 
-extern const rule breaks_consumer, breaks_reader, breaks_streaming, breaks_view, data_remains,
-    destructive, drop_then_add, null_in_old_rows, protocol_upgrade_rule, random_file_prefixes;
+/* In the order in which they see a statement. */
+#define EACH_RULE(X)                                                                               \
+    X(destructive)                                                                                 \
+    X(protocol_upgrade_rule)                                                                       \
+    X(breaks_reader)                                                                               \
+    X(random_file_prefixes)                                                                        \
+    X(breaks_streaming)                                                                            \
+    X(data_remains)                                                                                \
+    X(drop_then_add)                                                                               \
+    X(breaks_view)                                                                                 \
+    X(null_in_old_rows)                                                                            \
+    X(breaks_consumer)
+
+#define DECLARE_RULE(name) extern const rule name;
+EACH_RULE(DECLARE_RULE)
 
 /* Ends with NULL. */
 extern const rule *const all_rules[];

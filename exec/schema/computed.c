@@ -29,7 +29,8 @@ static bool varies(const term *t)
            (t->function && t->function->traits & (RANDOM | OF_SESSION | AGGREGATE));
 }
 
-bool check_repeatable(plan *p, const term *t, const char *code, const char *what)
+/* Fails if `t` may give another value for the same row. */
+static bool check_repeatable(plan *p, const term *t, const char *code, const char *what)
 {
     const term *found = term_find(t, varies);
     return !found ||

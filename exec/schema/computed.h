@@ -18,5 +18,3 @@ MUST_CHECK field *with_generation(plan *p, const field *f, const ast_expr *writt
 
 /* Fails if one of `fields` has a default and the commit's protocol does not allow that. */
 MUST_CHECK bool check_defaults_allowed(plan *p, const commit *c, list fields);
-/* Fails if `t` may give another value for the same row. */
-MUST_CHECK bool check_repeatable(plan *p, const term *t, const char *code, const char *what);

@@ -16,7 +16,7 @@ void fixture_start(void)
     a = arena_new();
     ck_assert_ptr_nonnull(a);
     cx = MAKE(a, context, a, NEW(a, diagnostic), NEW(a, random_source));
-    stores = storage_new(a);
+    stores = storage_new_local(a);
 }
 
 void fixture_end(void)

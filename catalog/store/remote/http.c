@@ -15,8 +15,8 @@ enum {
     IDLE_LIMIT = 32,
     USUAL_TIMEOUT_SECONDS = 30,
     REPLY_LIMIT = 1 << 30,
-    MOST_TRIES = 8,
     FIRST_PAUSE_MILLIS = 50,
+    CANCEL_CHECK_MILLIS = 50,
 };
 
 typedef struct memory {
@@ -317,10 +317,13 @@ bool http_is_passing(const http_reply *reply)
 
 bool http_back_off(context *cx, int tries)
 {
-    TRY(tries < MOST_TRIES);
     uint64_t longest = (uint64_t)FIRST_PAUSE_MILLIS << (tries - 1);
     uint64_t millis = longest / 2 + random_next(cx->arena, cx->random) % (longest / 2);
-    nanosleep(&(struct timespec){(time_t)(millis / 1000), (long)(millis % 1000) * 1000000}, NULL);
+    for (uint64_t nap; millis; millis -= nap) {
+        nap = MIN(millis, (uint64_t)CANCEL_CHECK_MILLIS);
+        nanosleep(&(struct timespec){.tv_nsec = (long)nap * 1000000}, NULL);
+        TRY(check_not_cancelled(cx));
+    }
     return true;
 }
 
@@ -329,7 +332,8 @@ bool http_send_patiently(context *cx, http_client *c, const http_request *reques
 {
     for (int tries = 1;; tries++) {
         TRY(http_send(cx, c, request, reply));
-        if (!http_is_passing(reply) || !http_back_off(cx, tries))
+        if (!http_is_passing(reply) || tries == HTTP_MOST_TRIES)
             return true;
+        TRY(http_back_off(cx, tries));
     }
 }

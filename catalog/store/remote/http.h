@@ -37,8 +37,9 @@ MUST_CHECK bool http_send(context *cx, http_client *c, const http_request *reque
                           http_reply *reply);
 /* Whether trying again may help. */
 bool http_is_passing(const http_reply *reply);
-/* Pauses for a time that grows with `tries`, with jitter. False after too many. */
-bool http_back_off(context *cx, int tries);
+enum { HTTP_MOST_TRIES = 8 };
+/* Pauses for a time that grows with `tries`, with jitter. Fails if the work is cancelled. */
+MUST_CHECK bool http_back_off(context *cx, int tries);
 /* Sends until the reply is not a passing failure, or until it is time to give up. */
 MUST_CHECK bool http_send_patiently(context *cx, http_client *c, const http_request *request,
                                     http_reply *reply);

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "catalog/store/remote/remote.h"
 
 enum { PAGE_SIZE = 5000 };
 
@@ -161,10 +162,12 @@ static bool remote_delete(context *cx, void *client, const char *location)
     return !is_bare_marker || object_delete(cx, at, prefix);
 }
 
-const store_methods remote_store = {remote_stat,   remote_read,  remote_list,   remote_create,
-                                    remote_delete, remote_begin, remote_append, remote_finish};
-
-void *remote_store_new(arena *a)
+void remote_mount(arena *a, storage *s)
 {
-    return http_client_new(a);
+    static const store_methods methods = {remote_stat,   remote_read,   remote_list,
+                                          remote_create, remote_delete, remote_begin,
+                                          remote_append, remote_finish};
+    http_client *client = http_client_new(a);
+    for (size_t i = 0; remote_schemes[i]; i++)
+        storage_mount(s, remote_schemes[i], &methods, client);
 }

@@ -56,8 +56,9 @@ bool remote_send(context *cx, const address *at, const http_request *request, ht
 {
     for (int tries = 1;; tries++) {
         TRY(remote_send_once(cx, at, request, reply));
-        if (!remote_is_passing(cx, reply) || !http_back_off(cx, tries))
+        if (!remote_is_passing(cx, reply) || tries == HTTP_MOST_TRIES)
             return true;
+        TRY(http_back_off(cx, tries));
     }
 }
 

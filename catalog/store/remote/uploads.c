@@ -95,6 +95,11 @@ static bool read_back(context *cx, const address *at, bytes content, bool *exist
     return *exists || failed_with(cx, STORE_MISSING);
 }
 
+static bool warn_of_doubt(context *cx)
+{
+    return hint(cx, "It is not known whether the write took place. Look before you repeat it.");
+}
+
 static bool create_by(context *cx, const address *at, http_request *request, bytes content)
 {
     bool may_have_landed = false, exists = false, is_ours = false;
@@ -111,14 +116,14 @@ static bool create_by(context *cx, const address *at, http_request *request, byt
              is_taken = says_taken(cx, &reply);
         may_have_landed |= is_unclear || (reply.may_be_repeat && (is_taken || reply.status == 404));
         if (may_have_landed && !read_back(cx, at, content, &exists, &is_ours))
-            return hint(cx,
-                        "It is not known whether the write took place. Look before you repeat it.");
+            return warn_of_doubt(cx);
         if (is_ours)
             return true;
         if (exists || is_taken)
             return fail(cx, STORE_TAKEN, "%s already exists", at->location);
-        if (!is_unclear || !http_back_off(cx, tries))
+        if (!is_unclear || tries == HTTP_MOST_TRIES)
             return remote_refuse(cx, at, "write", &reply);
+        TRY(http_back_off(cx, tries) || warn_of_doubt(cx));
     }
 }
 

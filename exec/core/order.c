@@ -1,4 +1,4 @@
-#include "exec/check/order.h"
+#include "exec/core/order.h"
 
 #include "base/text.h"
 

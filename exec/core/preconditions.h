@@ -1,0 +1,11 @@
+/* What must hold before a statement about a table is planned. */
+#pragma once
+
+#include "exec/core/plan.h"
+
+/* What Spark's parser refuses before any table is looked up: bad types and reserved keys. */
+MUST_CHECK bool check_wording(plan *p, const ast_statement *s);
+/* Fails if `table` cannot safely be changed, and notes the flaws that can be lived with. */
+MUST_CHECK bool require_writable(plan *p, const object *table);
+/* The part of that which fails if Spark may be writing to the table on S3. */
+MUST_CHECK bool check_no_rival(plan *p, const snapshot *s);
