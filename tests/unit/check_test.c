@@ -1,5 +1,5 @@
 /* Replaying migrations: their order, where a check starts from, and what counts as an error. */
-#include "exec/check/order.h"
+#include "exec/core/order.h"
 #include "tests/unit/checking.h"
 
 #define TABLE "CREATE TABLE t (a INT, b INT)" MAPPED ";\n"

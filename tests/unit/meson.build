@@ -21,6 +21,7 @@ suites = files(
   'json_test.c',
   'keyword_test.c',
   'known_fault_test.c',
+  'layers_test.c',
   'limit_test.c',
   'log_test.c',
   'memory_test.c',
