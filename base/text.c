@@ -95,6 +95,22 @@ static char *trimmed(arena *a, const char *start, const char *end)
     return text_slice(a, start, (size_t)(end - start));
 }
 
+char *text_replace(arena *a, const char *text, const char *from, const char *to)
+{
+    buffer out = {.arena = a};
+    for (size_t length = strlen(from); *text;) {
+        bool found = *text == *from && strncmp(text, from, length) == 0;
+        buffer_append(&out, found ? to : text, found ? strlen(to) : 1);
+        text += found ? length : 1;
+    }
+    return buffer_text(&out);
+}
+
+const char *text_on_one_line(arena *a, const char *text)
+{
+    return strchr(text, '\n') ? text_replace(a, text, "\n", "\\u000A") : text;
+}
+
 char *text_trim(arena *a, const char *text)
 {
     return trimmed(a, text, text + strlen(text));

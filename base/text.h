@@ -24,6 +24,10 @@ char *text_join(arena *a, list texts, const char *separator);
 /* The pieces between separators, each without white space at its ends. */
 list text_split(arena *a, const char *text, char separator);
 char *text_trim(arena *a, const char *text);
+/* Every `from` in `text` becomes `to`. */
+char *text_replace(arena *a, const char *text, const char *from, const char *to);
+/* For a listing with a line for each item: line breaks show as escapes. */
+const char *text_on_one_line(arena *a, const char *text);
 char *text_lower(arena *a, const char *text);
 char *text_upper(arena *a, const char *text);
 

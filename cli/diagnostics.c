@@ -4,6 +4,9 @@
 
 #include "cli/terminal.h"
 
+/* Later lines stand under a hint's first, where none can pass for a diagnostic. */
+enum { INDENT = sizeof "hint: " - 1 };
+
 static const struct {
     const char *name;
     text_style style;
@@ -36,7 +39,7 @@ void print_diagnostic(FILE *out, const deltaddl_diagnostic *d)
     text_style style = severities[d->severity].style;
     fprintf(out, "%s%s[%s]%s: ", styled(out, style), severity_name(d->severity), d->code,
             styled(out, STYLE_PLAIN));
-    write_indented(out, d->message, 0);
+    write_indented(out, d->message, INDENT);
     fputc('\n', out);
     if (d->file)
         print_place(out, d, style);
@@ -44,7 +47,7 @@ void print_diagnostic(FILE *out, const deltaddl_diagnostic *d)
         print_place(out, d->related, STYLE_CYAN);
     if (d->hint) {
         fprintf(out, "%shint%s: ", styled(out, STYLE_BOLD), styled(out, STYLE_PLAIN));
-        write_indented(out, d->hint, (int)strlen("hint: "));
+        write_indented(out, d->hint, INDENT);
         fputc('\n', out);
     }
 }

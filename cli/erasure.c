@@ -66,7 +66,7 @@ static void print_section(const char *heading, deltaddl_texts lines)
         printf("\n%s\n", heading);
     for (size_t i = 0; i < lines.count; i++) {
         fputs("  ", stdout);
-        print_text(lines.items[i]);
+        write_line_start(stdout, lines.items[i], strlen(lines.items[i]));
         putchar('\n');
     }
 }

@@ -87,7 +87,7 @@ static int dump(deltaddl *db, const options *o)
         write_json_string(stdout, sql);
         puts("}");
     } else {
-        fputs(sql, stdout);
+        print_data(sql, strlen(sql));
     }
     return EXIT_SUCCESS;
 }

@@ -17,7 +17,7 @@ static void print_statement(void *host, const char *file, const deltaddl_result 
         write_json_string(stdout, file);
         puts("}");
     } else {
-        write_visible(stdout, file, strlen(file));
+        write_line_start(stdout, file, strlen(file));
         printf(":%u: ", result->line);
         print_summary(result, o->library.dry_run);
     }

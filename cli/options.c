@@ -117,9 +117,11 @@ __attribute__((format(printf, 1, 2))) static _Noreturn void refuse(const char *f
 {
     va_list arguments;
     va_start(arguments, format);
-    fputs("deltaddl: ", stderr);
-    vfprintf(stderr, format, arguments);
+    char message[1024];
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    fputs("deltaddl: ", stderr);
+    write_visible(stderr, message, strlen(message));
     fputs("\nSee deltaddl --help.\n", stderr);
     exit(EXIT_USAGE);
 }
@@ -213,9 +215,8 @@ static void take_option(options *o, int option, const char **format)
     case INCLUDE_UNTRACKED:
         o->erase.include_untracked = true;
         break;
-    default: /* getopt has said what is wrong */
-        fputs("See deltaddl --help.\n", stderr);
-        exit(EXIT_USAGE);
+    default: /* options_parse has refused what is not an option */
+        break;
     }
 }
 
@@ -283,12 +284,14 @@ void options_parse(options *o, int argc, char **argv)
                    .check = {DELTADDL_CHECK_OPTIONS_VERSION},
                    .migrate = {DELTADDL_MIGRATE_OPTIONS_VERSION},
                    .erase = {DELTADDL_ERASE_OPTIONS_VERSION}};
-    argv[0] = "deltaddl"; /* for getopt's messages */
     const char *format = NULL;
     unsigned given = 0;
-    /* The leading dash hands over operands in their place, so options may follow them. */
-    for (int option, index;
-         (option = getopt_long(argc, argv, "-w:c:h", long_options, &index)) != -1;) {
+    /* The dash hands over operands in their place, and the colon leaves the messages to us. */
+    for (int option, index, at = optind;
+         (option = getopt_long(argc, argv, "-:w:c:h", long_options, &index)) != -1; at = optind) {
+        if (option == '?' || option == ':')
+            refuse(option == ':' ? "%s needs a value" : "%s is not an option, or is ambiguous",
+                   argv[at]);
         given |= option >= BASELINE ? ONE(index) : 0;
         if (option != 1)
             take_option(o, option, &format);

@@ -131,8 +131,9 @@ int repl(deltaddl *db, const options *o)
     if (!e)
         return EXIT_USAGE;
     catch_interrupts();
-    printf("deltaddl %s, in the warehouse %s. Type .help for help.\n", deltaddl_version(),
-           o->library.warehouse);
+    printf("deltaddl %s, in the warehouse ", deltaddl_version());
+    write_visible(stdout, o->library.warehouse, strlen(o->library.warehouse));
+    puts(". Type .help for help.");
     char *entry = resized(NULL, 1, 1);
     size_t length = 0;
     for (bool going = true; going;) {

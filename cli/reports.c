@@ -95,9 +95,10 @@ static void print_sarif_text(const char *text, const char *more)
     char *escaped = resized(NULL, strlen(text) + (more ? strlen(more) : 0) + 2, 2), *end = escaped;
     for (const char *const *part = (const char *const[]){text, more ? "\n" : NULL, more, NULL};
          *part; part++) {
-        for (const char *c = *part; *c; *end++ = *c++) {
-            char after_backslashes = c[strspn(c, "\\")];
-            if (after_backslashes == '[' || after_backslashes == ']')
+        for (const char *c = *part, *after_backslashes = c; *c; *end++ = *c++) {
+            if (c >= after_backslashes)
+                after_backslashes = c + strspn(c, "\\");
+            if (*after_backslashes == '[' || *after_backslashes == ']')
                 *end++ = '\\';
             else if (*c == '{' || *c == '}')
                 *end++ = *c;

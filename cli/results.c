@@ -12,7 +12,7 @@ static void print_changes(const char *changes)
     for (size_t length; *changes; changes += length + (changes[length] != '\0')) {
         fputs(*changes == ' ' ? "" : styled(stdout, *changes == '+' ? STYLE_GREEN : STYLE_RED),
               stdout);
-        write_visible(stdout, changes, length = strcspn(changes, "\n"));
+        write_line_start(stdout, changes, length = strcspn(changes, "\n"));
         puts(*changes == ' ' ? "" : styled(stdout, STYLE_PLAIN));
     }
 }
@@ -20,10 +20,11 @@ static void print_changes(const char *changes)
 void print_summary(const deltaddl_result *result, bool dry_run)
 {
     if (result->object) {
-        write_indented(stdout, result->object, 0);
+        write_line_start(stdout, result->object, strlen(result->object));
         fputs(": ", stdout);
     }
-    write_indented(stdout, result->summary ? result->summary : "done", 0);
+    const char *summary = result->summary ? result->summary : "done";
+    write_visible(stdout, summary, strlen(summary));
     if (result->version >= 0)
         printf(", version %lld", (long long)result->version);
     puts(dry_run ? " (dry run)" : "");
@@ -34,7 +35,7 @@ void print_summary(const deltaddl_result *result, bool dry_run)
 static bool print_csv(deltaddl *db, const deltaddl_result *result)
 {
     for (size_t i = 0; i < result->column_count; i++) {
-        write_csv_field(stdout, result->column_names[i], strlen(result->column_names[i]));
+        print_csv_field(result->column_names[i], strlen(result->column_names[i]));
         putchar(i + 1 < result->column_count ? ',' : '\n');
     }
     const deltaddl_cell *row;
@@ -42,7 +43,7 @@ static bool print_csv(deltaddl *db, const deltaddl_result *result)
     while ((status = deltaddl_next_row(db, DELTADDL_AS_TEXT, &row)) == DELTADDL_OK &&
            !ferror(stdout)) {
         for (size_t i = 0; i < result->column_count; i++) {
-            write_csv_field(stdout, row[i].data, row[i].length);
+            print_csv_field(row[i].data, row[i].length);
             putchar(i + 1 < result->column_count ? ',' : '\n');
         }
     }
@@ -73,7 +74,8 @@ static deltaddl_status spool_rows(deltaddl *db, size_t column_count, spool *s)
          (status = deltaddl_next_row(db, DELTADDL_AS_JSON, &row)) == DELTADDL_OK; count++) {
         for (size_t i = 0; i < column_count; i++) {
             fputs_unlocked(i ? "," : count ? ",[" : "[", s->file);
-            size += 2 + fwrite_unlocked(row[i].data, 1, row[i].length, s->file);
+            write_escaped(s->file, row[i].data, row[i].length);
+            size += 2 + row[i].length;
         }
         putc_unlocked(']', s->file);
         if (s->memory && size > MOST_IN_MEMORY) {
@@ -118,8 +120,12 @@ void print_json_outcome(const deltaddl_result *result, bool dry_run)
         printf(",\"version\":%lld", (long long)result->version);
     if (dry_run)
         fputs(",\"dry_run\":true", stdout);
-    if (result->after_json)
-        printf(",\"before\":%s,\"after\":%s", result->before_json, result->after_json);
+    if (result->after_json) {
+        fputs(",\"before\":", stdout);
+        write_escaped(stdout, result->before_json, strlen(result->before_json));
+        fputs(",\"after\":", stdout);
+        write_escaped(stdout, result->after_json, strlen(result->after_json));
+    }
 }
 
 static bool print_json(deltaddl *db, const deltaddl_result *result, bool dry_run)

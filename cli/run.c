@@ -1,11 +1,13 @@
 #include "cli/run.h"
 
 #include <signal.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "cli/diagnostics.h"
 #include "cli/results.h"
+#include "cli/terminal.h"
 
 enum { QUIET_MILLIS = 300, REFRESH_MILLIS = 100 };
 
@@ -82,10 +84,12 @@ static deltaddl_status run_one(deltaddl *db, const options *o)
     deltaddl_status status =
         (o->command == COMMAND_PARSE ? deltaddl_parse_next : deltaddl_run_next)(db, &result);
     clear_progress();
-    if (status == DELTADDL_OK && o->command == COMMAND_PARSE)
-        puts(result->ast_json);
-    else if (status == DELTADDL_OK && !print_result(db, result, o))
+    if (status == DELTADDL_OK && o->command == COMMAND_PARSE) {
+        write_escaped(stdout, result->ast_json, strlen(result->ast_json));
+        putchar('\n');
+    } else if (status == DELTADDL_OK && !print_result(db, result, o)) {
         status = DELTADDL_ERROR;
+    }
     clear_progress();
     if (status == DELTADDL_ERROR)
         print_failure(deltaddl_error(db), o, result->line);

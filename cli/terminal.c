@@ -9,7 +9,7 @@
 
 enum { REPLACEMENT_CHARACTER = 0xFFFD, STRIDE = 16 };
 
-static bool output_has_colour, errors_have_colour;
+static bool output_is_terminal, output_has_colour, errors_have_colour;
 
 void *resized(void *memory, size_t count, size_t size)
 {
@@ -25,7 +25,8 @@ void terminal_detect(void)
 {
     const char *refused = getenv("NO_COLOR"), *terminal = getenv("TERM");
     bool wanted = !(refused && *refused) && !(terminal && strcmp(terminal, "dumb") == 0);
-    output_has_colour = wanted && isatty(STDOUT_FILENO);
+    output_is_terminal = isatty(STDOUT_FILENO);
+    output_has_colour = wanted && output_is_terminal;
     errors_have_colour = wanted && isatty(STDERR_FILENO);
 }
 
@@ -39,10 +40,35 @@ const char *styled(const FILE *out, text_style style)
 /* A byte that is not UTF-8 counts as one replacement character. */
 static size_t next_character(const char *text, size_t length, utf8proc_int32_t *character)
 {
+    /* The library spells U+0000 like this in terminated text. */
+    if (length >= 2 && memcmp(text, "\xC0\x80", 2) == 0) {
+        *character = 0;
+        return 2;
+    }
     utf8proc_ssize_t size =
         utf8proc_iterate((const uint8_t *)text, (utf8proc_ssize_t)length, character);
     *character = size > 0 ? *character : REPLACEMENT_CHARACTER;
     return size > 0 ? (size_t)size : 1;
+}
+
+/* Controls, what separates lines or reorders them, and bytes that are not UTF-8. */
+static bool needs_escape(utf8proc_int32_t character, size_t size)
+{
+    return character < ' ' || (character >= 0x7F && character <= 0x9F) ||
+           (character >= 0x2028 && character <= 0x202E) ||
+           (character >= 0x2066 && character <= 0x2069) ||
+           (character == REPLACEMENT_CHARACTER && size == 1);
+}
+
+static bool starts_with(const char *text, size_t length, const char *prefix)
+{
+    return length >= strlen(prefix) && memcmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* CI runners obey these anywhere in a line. */
+static bool starts_runner_command(const char *text, size_t length)
+{
+    return starts_with(text, length, "##[") || starts_with(text, length, "##vso[");
 }
 
 static bool is_plain(char c, char but, char nor)
@@ -77,14 +103,13 @@ size_t write_visible(FILE *out, const char *text, size_t length)
     for (size_t size; length; text += size, length -= size) {
         char escape[16] = "";
         utf8proc_int32_t character;
-        if ((size = plain_run(text, length, 0, 0))) {
+        if ((size = plain_run(text, length, '#', 0))) {
             width += size;
         } else {
             size = next_character(text, length, &character);
             if (character == '\t')
                 width += strlen(memcpy(escape, "    ", 4));
-            else if (utf8proc_category(character) == UTF8PROC_CATEGORY_CC ||
-                     (character == REPLACEMENT_CHARACTER && size == 1))
+            else if (needs_escape(character, size) || starts_runner_command(text, length))
                 width += (size_t)snprintf(escape, sizeof escape, "\\u%04X", (unsigned)character);
             else
                 width += (size_t)utf8proc_charwidth(character);
@@ -101,21 +126,51 @@ void write_repeated(FILE *out, char c, size_t count)
         putc_unlocked(c, out);
 }
 
+/* A CI runner obeys a line that starts with ::, also after spaces. */
+void write_line_start(FILE *out, const char *text, size_t length)
+{
+    size_t spaces = 0;
+    while (spaces < length && (text[spaces] == ' ' || text[spaces] == '\t'))
+        spaces++;
+    if (starts_with(text + spaces, length - spaces, "::")) {
+        write_visible(out, text, spaces);
+        fputs("\\u003A", out);
+        text += spaces + 1;
+        length -= spaces + 1;
+    }
+    write_visible(out, text, length);
+}
+
 void write_indented(FILE *out, const char *text, int indent)
 {
     for (size_t length;; text += length + 1) {
-        write_visible(out, text, length = strcspn(text, "\n"));
+        write_line_start(out, text, length = strcspn(text, "\n"));
         if (!text[length])
             return;
-        /* A CI runner obeys a line that starts with ::, and a quoted name can hold one. */
-        const char *next = text + length + 1;
-        if (strncmp(next + strspn(next, " \t"), "::", 2) == 0) {
-            write_visible(out, "\n", 1);
-            continue;
-        }
         putc_unlocked('\n', out);
         write_repeated(out, ' ', (size_t)indent);
     }
+}
+
+void write_escaped(FILE *out, const char *text, size_t length)
+{
+    for (size_t size; length; text += size, length -= size) {
+        utf8proc_int32_t character = ' ';
+        if (!(size = plain_run(text, length, 0, 0)))
+            size = next_character(text, length, &character);
+        if (character != '\n' && character != '\t' && needs_escape(character, size))
+            fprintf(out, "\\u%04x", (unsigned)character);
+        else
+            fwrite_unlocked(text, 1, size, out);
+    }
+}
+
+void print_data(const char *text, size_t length)
+{
+    if (output_is_terminal)
+        write_escaped(stdout, text, length);
+    else
+        fwrite_unlocked(text, 1, length, stdout);
 }
 
 void write_json_string(FILE *out, const char *text)
@@ -127,7 +182,7 @@ void write_json_string(FILE *out, const char *text)
             size = next_character(text, length, &character);
         if (character == '"' || character == '\\' || character == '\n')
             fputs_unlocked(character == '\n' ? "\\n" : character == '"' ? "\\\"" : "\\\\", out);
-        else if (character < ' ' || character == REPLACEMENT_CHARACTER)
+        else if (needs_escape(character, size))
             fprintf(out, "\\u%04x", (unsigned)character);
         else
             fwrite_unlocked(text, 1, size, out);
@@ -135,12 +190,37 @@ void write_json_string(FILE *out, const char *text)
     fputs_unlocked(text ? "\"" : "", out);
 }
 
-/* NULL is nothing at all, so the empty string is quoted. */
-void write_csv_field(FILE *out, const char *text, size_t length)
+static bool is_number(const char *text, size_t length)
 {
-    bool quoted = text && (!length || strcspn(text, ",\"\r\n") < length);
-    write_repeated(out, '"', quoted);
-    for (size_t i = 0; text && i < length; i++)
-        write_repeated(out, text[i], text[i] == '"' ? 2 : 1);
-    write_repeated(out, '"', quoted);
+    char digits[64], *end;
+    if (length >= sizeof digits)
+        return false;
+    memcpy(digits, text, length);
+    digits[length] = '\0';
+    (void)strtod(digits, &end);
+    return (*text == '-' || *text == '+') && end == digits + length;
+}
+
+/* Looks past apostrophes, so that taking one off again gives the value back. */
+static bool is_formula(const char *text, size_t length)
+{
+    for (; length && *text == '\''; length--)
+        text++;
+    return length && *text && strchr("=+-@\t\r", *text) && !is_number(text, length);
+}
+
+/* NULL is nothing at all, so the empty string is quoted. */
+void print_csv_field(const char *text, size_t length)
+{
+    if (!text)
+        return;
+    bool quoted = !length || strcspn(text, ",\"\r\n") < length;
+    write_repeated(stdout, '"', quoted);
+    write_repeated(stdout, '\'', is_formula(text, length));
+    for (size_t size; length; text += size, length -= size) {
+        const char *quote = quoted ? memchr(text, '"', length) : NULL;
+        print_data(text, size = quote ? (size_t)(quote - text) + 1 : length);
+        write_repeated(stdout, '"', quote != NULL);
+    }
+    write_repeated(stdout, '"', quoted);
 }

@@ -23,10 +23,18 @@ const char *styled(const FILE *out, text_style style);
 
 /* Shows control characters as escapes, and returns the columns taken. `out` may be NULL. */
 size_t write_visible(FILE *out, const char *text, size_t length);
+/* The same, where nothing but spaces has been written to the line. */
+void write_line_start(FILE *out, const char *text, size_t length);
 /* The same for text with several lines, of which all but the first are indented. */
 void write_indented(FILE *out, const char *text, int indent);
 void write_repeated(FILE *out, char c, size_t count);
 
+/* Keeps line breaks and tabs, and escapes the other controls. JSON keeps its meaning. */
+void write_escaped(FILE *out, const char *text, size_t length);
+/* To standard output: exactly, unless that is a terminal. */
+void print_data(const char *text, size_t length);
+
 /* NULL is written as null. */
 void write_json_string(FILE *out, const char *text);
-void write_csv_field(FILE *out, const char *text, size_t length);
+/* What a spreadsheet would take for a formula gets an apostrophe in front. */
+void print_csv_field(const char *text, size_t length);

@@ -9,6 +9,7 @@
 #include "exec/schema/definition.h"
 #include "exec/schema/likeness.h"
 #include "exec/statements.h"
+#include "grammar/print.h"
 
 #define DEFAULTS_PREFIX "spark.databricks.delta.properties.defaults."
 
@@ -392,7 +393,7 @@ static bool plan_over_existing(creation *c, const snapshot *base)
                         ? STORE_TAKEN
                         : "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
                     "a Delta table lies at %s already", base->location) ||
-               hint(p->cx, "To use it, add LOCATION '%s'.", base->location);
+               hint(p->cx, "To use it, add LOCATION %s.", sql_string(p->arena, base->location));
     }
     if (overwrites(c))
         return check_replaceable(c, base) && (base->previous || check_no_rival(p, base)) &&

@@ -4,6 +4,7 @@
 #include "exec/core/paths.h"
 #include "exec/schema/likeness.h"
 #include "exec/statements.h"
+#include "grammar/print.h"
 
 static bool require_kind(plan *p, const object *o, object_kind wanted, const char *verb)
 {
@@ -135,8 +136,8 @@ static bool check_same_schema(plan *p, const object *table, const snapshot *ther
             path_equal(now->partition_columns, next->partition_columns)) ||
            fail(p->cx, "DELTA_SET_LOCATION_SCHEMA_MISMATCH",
                 "the table at %s has other columns or other partitioning", there->location) ||
-           hint(p->cx, "Give that table a name of its own: CREATE TABLE name LOCATION '%s'",
-                there->location);
+           hint(p->cx, "Give that table a name of its own: CREATE TABLE name LOCATION %s",
+                sql_string(p->arena, there->location));
 }
 
 /* The catalog does not own files that it did not put there, so the table becomes external. */

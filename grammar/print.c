@@ -50,6 +50,9 @@ static void write_string(buffer *out, const char *text)
         if (text_after(text, TEXT_NUL)) {
             buffer_add(out, "\\u0000");
             text++;
+        } else if (text_after(text, "${")) {
+            buffer_add(out, "$\\u007B"); /* or it would be a placeholder, here and in Spark */
+            text++;
         } else if ((unsigned char)*text < ' ') {
             buffer_format(out, *text == '\n' ? "\\n" : "\\u%04X", *text);
         } else {

@@ -141,7 +141,7 @@ static void write_tree(buffer *out, const data_type *type, size_t depth)
         for (size_t i = 0; i < depth; i++)
             buffer_add(out, "    |");
         const char *name = (f->type->bound ? type_text : type_log_name)(out->arena, f->type);
-        buffer_format(out, "-- %s: %s", f->name, name);
+        buffer_format(out, "-- %s: %s", text_on_one_line(out->arena, f->name), name);
         const char *label = type->kind == TYPE_STRUCT  ? "nullable"
                             : type->kind == TYPE_ARRAY ? "containsNull"
                                                        : "valueContainsNull";

@@ -14,7 +14,7 @@ typedef struct {
 
 static void add_line(description *d, const char *line)
 {
-    list_push(d->arena, &d->lines, line);
+    list_push(d->arena, &d->lines, text_on_one_line(d->arena, line));
 }
 
 /* The fields of structs get lines of their own. */

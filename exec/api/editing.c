@@ -55,7 +55,8 @@ static bool list_if_droppable(const field_trail *at, void *state)
     if (at->parent->fields.count > 1 && check_not_partitioning(p, p->subject, path, (span){0}) &&
         check_not_clustering(p, p->subject, path, (span){0}) &&
         check_dependents(p, p->subject, path, CHANGE_DROP, (span){0}))
-        buffer_format(&listing->lines, "%s\n", path_text(p->arena, path));
+        buffer_format(&listing->lines, "%s\n",
+                      text_on_one_line(p->arena, path_text(p->arena, path)));
     return true;
 }
 

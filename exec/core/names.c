@@ -14,7 +14,7 @@ const char *entry_label(arena *a, const catalog_entry *entry)
     if (!name.count)
         return path_text(a, list_plus(a, list_of(a, "delta"), entry->location));
     if (entry->temporary)
-        return name.items[0];
+        return name_text(a, name.items[0]);
     bool is_default = name.count > 1 && text_equal(name.items[0], DEFAULT_CATALOG);
     return path_text(a, (list){name.items + is_default, name.count - is_default});
 }

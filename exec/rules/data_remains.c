@@ -1,6 +1,12 @@
 #include "base/text.h"
 #include "exec/rules/rules.h"
 
+/* A name holds nothing that a shell would act on, unless it is in backticks. */
+static const char *shell_word(arena *a, const char *name)
+{
+    return strchr(name, '`') ? CONCAT(a, "'", text_replace(a, name, "'", "'\\''"), "'") : name;
+}
+
 static void find_hidden_values(checker *c, void *state, const review *r)
 {
     (void)state;
@@ -9,13 +15,12 @@ static void find_hidden_values(checker *c, void *state, const review *r)
     if (!event || r->statement->node.kind == AST_CREATE_TABLE)
         return;
     const char *table = object_sql(a, r->plan->subject);
-    const char *shell_quote = strchr(table, '`') ? "'" : "";
     check_warn(
         c, &data_remains, event->place,
         CONCAT(a, events_text(a, r->events, EVENT(DROPPED)),
                " only hides the values: they stay in the files of ", r->label),
         CONCAT(a, "To erase them at once, and the table's history with them:\ndeltaddl erase ",
-               shell_quote, table, shell_quote,
+               shell_word(a, table),
                "\nOr keep the history, and wait for it to expire:\nREORG TABLE ", table,
                " APPLY (PURGE);\nVACUUM ", table,
                ";\nStatistics in the log can then hold values until the log is cleaned up."));

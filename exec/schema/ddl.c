@@ -6,6 +6,7 @@
 #include "exec/core/types.h"
 #include "exec/schema/definition.h"
 #include "exec/schema/keys.h"
+#include "grammar/parser.h"
 #include "grammar/print.h"
 
 static void write_comment(buffer *out, const char *before, const char *comment)
@@ -24,15 +25,26 @@ static void write_properties(buffer *out, const char *keyword, list properties)
                       p_index + 1 == properties.count ? ")" : "");
 }
 
+/* Another writer's text may end in a comment, or close the statement and start another. */
+static const char *expression_ddl(arena *a, const char *stored)
+{
+    const ast_expr *parsed = parse_expression_text(&(context){a, NEW(a, diagnostic)}, stored);
+    if (!parsed)
+        return CONCAT(a, "raise_error(", sql_string(a, CONCAT(a, "unreadable: ", stored)), ")");
+    piece whole = piece_of_text(a, stored);
+    return text_slice(a, stored, whole.tokens[whole.token_count - 1].span.end);
+}
+
 static const char *column_ddl(arena *a, const field *f)
 {
     buffer out = {.arena = a};
     buffer_format(&out, "%s %s%s", name_text(a, f->name), type_sql(a, f->type),
                   f->nullable ? "" : " NOT NULL");
     if (field_text(f, FIELD_DEFAULT))
-        buffer_format(&out, " DEFAULT %s", field_text(f, FIELD_DEFAULT));
+        buffer_format(&out, " DEFAULT %s", expression_ddl(a, field_text(f, FIELD_DEFAULT)));
     if (field_text(f, FIELD_GENERATED))
-        buffer_format(&out, " GENERATED ALWAYS AS (%s)", field_text(f, FIELD_GENERATED));
+        buffer_format(&out, " GENERATED ALWAYS AS (%s)",
+                      expression_ddl(a, field_text(f, FIELD_GENERATED)));
     if (field_is_identity(f))
         buffer_format(&out, " GENERATED %s AS IDENTITY (START WITH %lld INCREMENT BY %lld)",
                       json_is_true(json_get(f->metadata, FIELD_IDENTITY_EXPLICIT)) ? "BY DEFAULT"

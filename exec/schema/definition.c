@@ -8,6 +8,7 @@
 #include "exec/query/resolver.h"
 #include "exec/schema/computed.h"
 #include "exec/schema/fitting.h"
+#include "grammar/print.h"
 
 list properties_to_copy(arena *a, const snapshot *s)
 {
@@ -116,8 +117,8 @@ static bool define_from_table(plan *p, const ast_statement *s, definition *d)
     if (!other->entry->name.count && text_equal(s->word, "LIKE"))
         return fail_at(p->cx, s->other->node.span, "SCHEMA_NOT_FOUND",
                        "LIKE needs a table that has a name") ||
-               hint(p->cx, "Give it one first:\nCREATE TABLE name LOCATION '%s';",
-                    other->entry->location);
+               hint(p->cx, "Give it one first:\nCREATE TABLE name LOCATION %s;",
+                    sql_string(p->arena, other->entry->location));
     if (!other->snapshot) {
         resolver r = resolver_new(p);
         const relation *rows = resolve_view(&r, other);

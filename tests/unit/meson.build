@@ -29,6 +29,7 @@ suites = files(
   'parquet_test.c',
   'path_test.c',
   'purge_test.c',
+  'quoting_test.c',
   'race_test.c',
   'repl_test.c',
   'round_trip_test.c',
@@ -49,7 +50,7 @@ suites = files(
 
 unit_tests = executable(
   'unit-tests',
-  files('checking.c', 'faults.c', 'logs.c', 'main.c', 'migrations.c', 'support.c', 'traces.c', 'warehouse.c') + suites,
+  files('checking.c', 'faults.c', 'logs.c', 'main.c', 'migrations.c', 'shell.c', 'support.c', 'traces.c', 'warehouse.c') + suites,
   c_args: [
     '-DCOMMAND="@0@"'.format(command.full_path()),
     '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),

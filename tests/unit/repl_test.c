@@ -182,6 +182,22 @@ TEST(leaving_says_that_an_unfinished_statement_was_not_run)
     ck_assert_str_eq(rows_of("SHOW TABLES", 2), "default t");
 }
 
+static const char *const raw_outputs[] = {"dump", "--format=csv"};
+
+TEST_EACH(what_a_pipe_gets_exactly_is_escaped_on_a_terminal, raw_outputs)
+{
+    start_warehouse("CREATE TABLE t (`a\033[2Jz` INT)" MAPPED);
+    if ((child = forkpty(&terminal, NULL, NULL, NULL)) == 0) {
+        execl(COMMAND, "deltaddl", "--warehouse", warehouse, raw_outputs[row],
+              row ? "-cSELECT * FROM t" : NULL, NULL);
+        _exit(EXIT_FAILURE);
+    }
+    unread = (buffer){.arena = a};
+    const char *printed = await("[2Jz");
+    ASSERT_CONTAINS(printed, "a\\u001b[2Jz");
+    ck_assert_int_eq(waitpid(child, NULL, 0), child);
+}
+
 static const char *const no_colour_values[] = {"", "1"};
 
 TEST_EACH(errors_have_colour_unless_it_is_refused, no_colour_values)

@@ -76,13 +76,7 @@ char *repeated(const char *text, size_t times)
 
 char *replaced(const char *text, const char *from, const char *to)
 {
-    buffer out = {.arena = a};
-    while (*text) {
-        const char *rest = *text == *from ? text_after(text, from) : NULL;
-        buffer_append(&out, rest ? to : text, rest ? strlen(to) : 1);
-        text = rest ? rest : text + 1;
-    }
-    return buffer_text(&out);
+    return text_replace(a, text, from, to);
 }
 
 char *double_quoted(const char *text)

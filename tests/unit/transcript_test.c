@@ -1,12 +1,10 @@
 /* Runs the files in tests/transcripts, whose README describes them. */
-#include <fcntl.h>
 #include <glob.h>
 #include <regex.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "tests/unit/support.h"
+#include "tests/unit/shell.h"
 
 #define TRANSCRIPTS PROJECT "/tests/transcripts"
 #define COMMAND_MARK "-- $ "
@@ -18,30 +16,6 @@ static int find_transcripts(void)
     if (glob(TRANSCRIPTS "/*.sql", 0, NULL, &transcripts) != 0)
         abort();
     return (int)transcripts.gl_pathc;
-}
-
-/* Standard output and error together, and then the exit status unless it is zero. */
-static const char *output_of(const char *command)
-{
-    int ends[2], status;
-    ck_assert_int_eq(pipe2(ends, O_CLOEXEC), 0);
-    pid_t child = fork();
-    if (child == 0) {
-        dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-        dup2(ends[1], STDOUT_FILENO);
-        dup2(ends[1], STDERR_FILENO);
-        execl("/bin/sh", "sh", "-c", command, NULL);
-        _exit(EXIT_FAILURE);
-    }
-    close(ends[1]);
-    buffer out = {.arena = a};
-    for (ssize_t got; (got = read(ends[0], buffer_reserve(&out, 4096), 4096)) > 0;)
-        out.length += (size_t)got;
-    close(ends[0]);
-    ck_assert(waitpid(child, &status, 0) == child && WIFEXITED(status));
-    if (WEXITSTATUS(status))
-        buffer_format(&out, "[exit status %d]\n", WEXITSTATUS(status));
-    return buffer_text(&out);
 }
 
 static const char *with_stable_words(const char *text)
@@ -75,16 +49,13 @@ static list commands_of(const char *name, const char *script)
     return commands.count ? commands : list_of(a, CONCAT(a, "deltaddl --keep-going ", name));
 }
 
-/* Returns the folder as the command will see it, without links. */
-static const char *enter_scratch_folder(const char *script_path, const char *name)
+static const char *enter_folder_with_links(const char *script_path, const char *name)
 {
-    ck_assert_int_eq(chdir(temporary_folder()), 0);
+    const char *folder = enter_scratch_folder();
     ck_assert_int_eq(symlink(script_path, name) | symlink(TRANSCRIPTS "/inputs", "inputs") |
                          symlink(PROJECT "/docs/examples", "examples"),
                      0);
-    setenv("PATH", CONCAT(a, location_parent(a, COMMAND), ":", getenv("PATH")), true);
-    setenv("DELTADDL_WAREHOUSE", "warehouse", true);
-    return *arena_defer(a, free) = getcwd(NULL, 0);
+    return folder;
 }
 
 static const char *const pages[] = {"README.md", "docs/usage.md", "docs/erasing.md"};
@@ -93,7 +64,7 @@ static const char *const pages[] = {"README.md", "docs/usage.md", "docs/erasing.
 TEST_EACH(the_examples_in_the_manual_are_true, pages)
 {
     const char *page = read_file(CONCAT(a, PROJECT "/", pages[row])).data;
-    enter_scratch_folder(PROJECT "/docs", "docs");
+    enter_folder_with_links(PROJECT "/docs", "docs");
     ASSERT_CONTAINS(page, "```console\n$ ");
     for (const char *at = page; (at = strstr(at, "\n$ "));) {
         const char *command = text_slice(a, at + 3, strcspn(at + 3, "\n"));
@@ -109,7 +80,7 @@ TEST_TIMES(the_command_prints_what_is_expected, find_transcripts())
 {
     const char *path = transcripts.gl_pathv[row], *name = strrchr(path, '/') + 1;
     const char *expected = CONCAT(a, text_slice(a, path, strlen(path) - strlen("sql")), "out");
-    const char *folder = enter_scratch_folder(path, name);
+    const char *folder = enter_folder_with_links(path, name);
     list commands = commands_of(name, read_file(path).data);
     buffer out = {.arena = a};
     FOR_EACH (const char, command, commands)
