@@ -91,7 +91,9 @@ class Connection:
     ) -> None:
         if dialect not in ("databricks", "spark"):
             raise ValueError(f"the dialect is databricks or spark, not {dialect!r}")
-        self._lock = threading.Lock()
+        # A signal handler runs in the middle of a call, on the thread that holds the lock.
+        self._lock = threading.RLock()
+        self._is_in_use = False
         self._notes: list[Finding] = []
         handle = _native.open(
             optional_text(warehouse), dialect == "spark", dry_run, no_other_writers, Error, self._notes
@@ -105,8 +107,14 @@ class Connection:
         with self._lock:
             if self._handle is None:
                 raise ValueError("the connection is closed")
+            if self._is_in_use:
+                raise RuntimeError("the connection is in the middle of a call")
             self._notes.clear()
-            yield self._handle
+            try:
+                self._is_in_use = True
+                yield self._handle
+            finally:
+                self._is_in_use = False
 
     def close(self) -> None:
         with self._lock:

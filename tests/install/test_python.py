@@ -96,6 +96,22 @@ def test_another_thread_runs_meanwhile_and_can_interrupt(db, start):
     assert db.execute("SHOW TABLES").rows == []
 
 
+def test_a_signal_handler_may_close_the_connection_but_not_use_it(db):
+    def leave(*_):
+        with pytest.raises(RuntimeError, match="middle of a call"):
+            db.execute("SELECT 1")
+        db.close()
+        raise TimeoutError
+
+    usual = signal.signal(signal.SIGUSR1, leave)
+    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGUSR1)).start()
+    with pytest.raises(TimeoutError):
+        db.execute("SELECT max(id) FROM range(1000000000000)")
+    signal.signal(signal.SIGUSR1, usual)
+    with pytest.raises(ValueError, match="closed"):
+        db.execute("SELECT 1")
+
+
 def test_check(deltaddl):
     findings = deltaddl.check([ROOT / "docs/examples/migrations"])
     assert [(finding["code"], finding["line"]) for finding in findings] == [("data-remains", 2), ("breaks-view", 2)]
