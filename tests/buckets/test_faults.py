@@ -1,12 +1,15 @@
 """Whatever goes wrong on the way, a commit lands once or the command says that it did not."""
 
 import itertools
+import signal
+import subprocess
 import time
 from dataclasses import replace
 
 import pytest
 
 from proxy import Reply, forward, serving
+from servers import COMMAND
 
 
 def throttled(_port, _request):
@@ -83,6 +86,39 @@ def test_retries_are_bounded(s3):
     with serving(lambda request: throttled(0, request)) as server:
         assert "kept failing or throttling" in s3.refusal("DESCRIBE t", port=server.port)
     assert len(server.requests) == 8
+
+
+def is_data_read(request):
+    return request.method == "GET" and request.path.endswith(".parquet")
+
+
+@pytest.mark.parametrize(
+    ("sql", "is_throttled"),
+    [
+        ("DESCRIBE t", lambda _: True),
+        ("ALTER TABLE t ADD COLUMN c INT", is_commit),
+        ("REORG TABLE t APPLY (PURGE)", is_data_read),
+    ],
+    ids=["reading", "committing", "on a worker thread"],
+)
+def test_an_interrupt_ends_the_retries(s3, sql, is_throttled):
+    def answer(request):
+        if not is_throttled(request):
+            return forward(s3.port, request)
+        command.send_signal(signal.SIGINT)
+        return throttled(s3.port, request)
+
+    s3.sql(
+        "CREATE TABLE t (id INT, gone INT) TBLPROPERTIES (delta.columnMapping.mode = 'name');"
+        "INSERT INTO t VALUES (1, 2); ALTER TABLE t DROP COLUMN gone"
+    )
+    with serving(answer) as server:
+        arguments = [COMMAND, "--warehouse", s3.url]
+        pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+        command = subprocess.Popen(arguments, env=s3.environment(server.port), text=True, **pipes)
+        assert "OPERATION_CANCELED" in command.communicate(sql)[1]
+    assert len(list(filter(is_throttled, server.requests))) < 8
+    assert len(s3.sql("DESCRIBE HISTORY t")) == 3
 
 
 @pytest.mark.parametrize("sql", ["ALTER TABLE t ADD COLUMN c INT", "CREATE TABLE u (id INT)"])
