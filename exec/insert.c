@@ -19,6 +19,8 @@ typedef struct {
     bool *is_default; /* by position in the query: it says DEFAULT in every row */
     size_t listed;    /* the length of that array */
     bool matches_names;
+    bool
+        is_open; /* a check does not know which columns the values go to, so there are no targets */
 } insertion;
 
 static bool find_column(const insertion *in, const ast_name *name, const field **f)
@@ -123,9 +125,13 @@ static const term *resolve_cell(const insertion *in, const ast_expr *cell, size_
     const field *f = target_at(in, position);
     if (!is_default_word(cell))
         return resolve_expression(&in->resolver, &(scope){0}, cell);
-    if (f && field_is_computed(f) && !in->is_default[position])
+    if (f && field_is_computed(f) && !in->is_default[position] && !p->obstacle.code) {
         plan_obstacle(p, cell->node.span,
-                      "DEFAULT for a generated column in only some of the rows");
+                      CONCAT(p->arena, "DEFAULT for ", name_text(p->arena, f->name),
+                             " in only some of the rows"));
+        p->obstacle.hint =
+            "Use two INSERTs: one for the rows with DEFAULT, and one for the others.";
+    }
     return f && field_text(f, FIELD_DEFAULT)
                ? default_value(p, f)
                : term_literal(p->arena, type_of_kind(TYPE_VOID), NULL_VALUE);
@@ -150,6 +156,8 @@ static const relation *resolve_rows(insertion *in, const ast_query *q)
     if (values || p->session->dialect == DIALECT_SPARK || !failed_with(p->cx, VALUES_DISAGREE))
         return values;
     /* Databricks takes rows that do not agree with each other, if each suits the table. */
+    if (in->is_open)
+        return relation_unknown(a, "columns that are not known", (list){0}, q->node.span);
     FOR_EACH (list, row, rows)
         FOR_EACH (const term, cell, *row)
             TRY(!target_at(in, cell_index) ||
@@ -170,12 +178,14 @@ static const relation *resolve_selected(insertion *in, const ast_query *q)
     filled->items = list_copy(a, q->items);
     bool has_default = false;
     FOR_EACH (const ast_expr, item, q->items) {
-        if (item->node.kind == AST_STAR || item_index == in->targets.count)
+        if (!in->is_open && (item->node.kind == AST_STAR || item_index == in->targets.count))
             break;
-        if ((in->is_default[item_index] = is_default_word(item)))
-            filled->items.items[item_index] =
-                MAKE(a, ast_expr, {AST_NULL, .span = item->node.span});
-        has_default |= in->is_default[item_index];
+        if (!is_default_word(item))
+            continue;
+        filled->items.items[item_index] = MAKE(a, ast_expr, {AST_NULL, .span = item->node.span});
+        has_default = true;
+        if (!in->is_open)
+            in->is_default[item_index] = true;
     }
     return has_default ? resolve_query(&in->resolver, NULL, filled) : NULL;
 }
@@ -280,9 +290,10 @@ static const relation *inserted_rows(insertion *in, const snapshot *base)
 {
     plan *p = in->plan;
     const ast_statement *s = in->statement;
-    bool merges = session_setting_is(p->session, AUTO_MERGE, "true"),
-         is_open = type_is_open(in->schema) && !s->paths.count;
-    bool is_direct = s->query->node.kind == AST_VALUES && !is_open && !s->by_name;
+    bool merges = session_setting_is(p->session, AUTO_MERGE, "true");
+    bool is_direct = s->query->node.kind == AST_VALUES && !s->by_name;
+    in->is_open = type_is_open(in->schema) && !s->paths.count;
+    in->targets = in->is_open ? (list){0} : in->targets;
     in->is_default = NEW_ARRAY(p->arena, bool, in->listed = in->targets.count);
     const relation *rows = (is_direct ? resolve_rows : resolve_selected)(in, s->query);
     TRY(rows);
@@ -291,7 +302,7 @@ static const relation *inserted_rows(insertion *in, const snapshot *base)
         in->schema = type_struct(
             p->arena, list_plus(p->arena, in->schema->fields,
                                 field_new(p->arena, OTHER_FIELDS, type_of_kind(TYPE_UNKNOWN))));
-    if (is_open || type_is_open(rows->type))
+    if (in->is_open || type_is_open(rows->type))
         return relation_unknown(p->arena, "columns that are not known", list_of(p->arena, rows),
                                 rows->span);
     in->targets = s->by_name ? type_field_names(p->arena, rows->type) : in->targets;

@@ -231,7 +231,7 @@ typedef struct {
     const char *file, *version; /* the second may be NULL */
     /*
      * "applied" or "marked"; still to run: "pending", "partly applied", or "changed" for a
-     * repeatable file; refused: "edited", "missing" or "out of order".
+     * repeatable file; refused: "edited", "missing", "out of order" or "duplicate".
      */
     const char *state;
     const char *checksum, *time; /* the time is NULL if the file has not been applied */

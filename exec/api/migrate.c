@@ -38,10 +38,11 @@ static const deltaddl_migration *describe(arena *a, const history *h, const migr
                                           migration_state state)
 {
     static const char *const names[] = {
-        [STATE_APPLIED] = "applied", [STATE_MARKED] = "marked",
-        [STATE_PENDING] = "pending", [STATE_PARTIAL] = "partly applied",
-        [STATE_CHANGED] = "changed", [STATE_EDITED] = "edited",
-        [STATE_MISSING] = "missing", [STATE_OUT_OF_ORDER] = "out of order"};
+        [STATE_APPLIED] = "applied",    [STATE_MARKED] = "marked",
+        [STATE_PENDING] = "pending",    [STATE_PARTIAL] = "partly applied",
+        [STATE_CHANGED] = "changed",    [STATE_EDITED] = "edited",
+        [STATE_MISSING] = "missing",    [STATE_OUT_OF_ORDER] = "out of order",
+        [STATE_DUPLICATE] = "duplicate"};
     const json *entry = map_get(&h->applied, m->name);
     list stored = text_equal(h->done.file, m->name) ? h->versions : (list){0}, commits = {0};
     JSON_EACH (version, stored.count ? NULL : json_get(entry, "versions"))

@@ -45,6 +45,16 @@ static bool check_file(check_run *run, const char *path, bool reported, statemen
     }
 }
 
+/* The finding stands at the start of the file, which must be the last that was checked. */
+static void check_version(checker *c, const script_file *file, bool reported)
+{
+    const diagnostic *error = c->cx->error;
+    c->site = site_new(&c->findings, NULL, &(piece){0}, reported);
+    if (!script_check_version(c->cx, file))
+        findings_add(&c->findings, place_here(c, (span){0, MIN(c->script->length, 1)}),
+                     DELTADDL_SEVERITY_ERROR, error->code, error->message, error->hint);
+}
+
 /* As in migrate, a repeatable file's USE and SET end with it. */
 static bool check_step(check_run *run, const script_file *file, bool reported)
 {
@@ -176,9 +186,11 @@ const deltaddl_report *check_scripts(context *cx, const check_request *request)
         start(&run, request));
     list usual_namespace = c->session->namespace;
 
-    FOR_EACH (const script_file, file, migrations)
-        TRY(check_step(&run, file,
-                       !since || !file->version || version_compare(file->version, since) > 0));
+    FOR_EACH (const script_file, file, migrations) {
+        bool reported = !since || !file->version || version_compare(file->version, since) > 0;
+        TRY(check_step(&run, file, reported));
+        check_version(c, file, reported);
+    }
     for (size_t i = 0; c->rules[i]; i++)
         if (c->rules[i]->finish)
             c->rules[i]->finish(c, c->rule_states[i]);

@@ -56,10 +56,14 @@ static const char *file_name(const char *path)
 }
 
 /* Flyway's versions count across subfolders. Other files go folder by folder. */
-static int stage_of(const script_file *file)
+typedef enum { STAGE_FLYWAY, STAGE_OTHER, STAGE_REPEATABLE } stage;
+
+static stage stage_of(const script_file *file)
 {
     const char *name = file_name(file->path);
-    return file->repeatable ? 2 : !(file->version && *name == 'V' && strstr(name, "__"));
+    if (file->repeatable)
+        return STAGE_REPEATABLE;
+    return file->version && *name == 'V' && strstr(name, "__") ? STAGE_FLYWAY : STAGE_OTHER;
 }
 
 static int folder_order(const char *left, const char *right)
@@ -78,8 +82,8 @@ static int folder_order(const char *left, const char *right)
 static int script_order(const void *left, const void *right)
 {
     const script_file *l = *(void *const *)left, *r = *(void *const *)right;
-    int order = stage_of(l) - stage_of(r);
-    if (!order && stage_of(l) == 1)
+    int order = (int)stage_of(l) - (int)stage_of(r);
+    if (!order && stage_of(l) == STAGE_OTHER)
         order = folder_order(l->path, r->path);
     if (!order)
         order = l->version && r->version ? version_compare(l->version, r->version)
@@ -121,6 +125,26 @@ static bool gather(context *cx, const char *folder, const char *below, int depth
     return true;
 }
 
+/* Other ways to name files may share a number on purpose, such as a day's. */
+static void find_twins(list sorted)
+{
+    const script_file *earlier = NULL;
+    FOR_EACH (script_file, file, sorted) {
+        if (earlier && stage_of(file) == STAGE_FLYWAY &&
+            version_compare(earlier->version, file->version) == 0)
+            file->twin = earlier->name;
+        earlier = file;
+    }
+}
+
+bool script_check_version(context *cx, const script_file *file)
+{
+    return !file->twin ||
+           fail(cx, "MIGRATION_DUPLICATE_VERSION", "%s has the same version as %s", file->name,
+                file->twin) ||
+           hint(cx, "Give the newer of the two a version after the last one.");
+}
+
 bool scripts_find(context *cx, const char *path, list *files)
 {
     file_info info = {0};
@@ -130,6 +154,7 @@ bool scripts_find(context *cx, const char *path, list *files)
         found = list_of(cx->arena, script_file_at(cx->arena, path, path));
     TRY(!info.is_folder || gather(cx, path, "", 0, &found));
     list_sort(&found, script_order);
+    find_twins(found);
     list_extend(cx->arena, files, found);
     return found.count || fail(cx, "UNREADABLE_INPUT", "there is no .sql file in %s", path);
 }

@@ -107,6 +107,8 @@ migration_state *folder_assess(context *cx, const history *h, list *migrations)
             states[i] = STATE_OUT_OF_ORDER;
         else
             later_has_run |= !m->file->repeatable && states[i] != STATE_PENDING;
+        if (states[i] == STATE_PENDING && m->file->twin)
+            states[i] = STATE_DUPLICATE;
     }
     return states;
 }
@@ -118,6 +120,8 @@ bool migration_check_state(context *cx, const history *h, const migration *m, mi
                     m->name) ||
                hint(cx, "Put it back under that name. If it is newer than this folder, update the "
                         "folder.");
+    if (state == STATE_DUPLICATE)
+        return script_check_version(cx, m->file);
     if (state == STATE_OUT_OF_ORDER)
         return fail(cx, "MIGRATION_OUT_OF_ORDER",
                     "%s is new, but comes before a file that has been applied", m->name) ||

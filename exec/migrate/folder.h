@@ -23,6 +23,7 @@ typedef enum {
     STATE_EDITED,  /* this and the rest are refused */
     STATE_MISSING,
     STATE_OUT_OF_ORDER,
+    STATE_DUPLICATE,
 } migration_state;
 
 MUST_CHECK bool folder_read(context *cx, const char *path, const map *variables, list *migrations);

@@ -170,5 +170,10 @@ bool scope_refuse(plan *p, const scope *s, const ast_name *name)
     return fail_at(p->cx, name->node.span,
                    names.count ? UNRESOLVED_COLUMN : "UNRESOLVED_COLUMN.WITHOUT_SUGGESTION",
                    "there is no column %s", path_text(p->arena, name->parts)) ||
-           suggest_name(p, missing, names) || about(p->cx, missing);
+           (name->parts.count == 1 && name_equal(missing, "DEFAULT")
+                ? hint(p->cx,
+                       "DEFAULT works only as a whole value: in the VALUES or the select list "
+                       "of an INSERT by position, or after SET column =.")
+                : suggest_name(p, missing, names)) ||
+           about(p->cx, missing);
 }

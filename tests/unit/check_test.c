@@ -53,6 +53,28 @@ TEST(undo_files_and_other_files_are_left_out)
     ck_assert_str_eq(scripts_in("."), "V1__a.sql 2_a.up.sql Users.sql");
 }
 
+static const struct {
+    const char *first, *second;
+    size_t errors;
+} neighbours[] = {
+    {"V1__a.sql", "V1__b.sql", 1},    {"V1__a.sql", "V1.0__b.sql", 1},
+    {"V01__a.sql", "x/V1__a.sql", 1}, {"V1__a.sql", "V1.1__b.sql", 0},
+    {"V1__a.sql", "1_b.sql", 0},      {"2024-01-31_a.sql", "2024-01-31_b.sql", 0},
+};
+
+TEST_EACH(two_flyway_files_may_not_share_a_version, neighbours)
+{
+    script_at(neighbours[row].first, "SELECT 1");
+    script_at(neighbours[row].second, row ? "SELECT 2" : "");
+    const deltaddl_report *r = try_check((deltaddl_check_options){.paths = TEXTS(".")});
+    ck_assert_uint_eq(r->finding_count, neighbours[row].errors);
+    if (r->finding_count)
+        ASSERT_CONTAINS(the_finding(r, "MIGRATION_DUPLICATE_VERSION")->message,
+                        neighbours[row].second);
+    r = try_check((deltaddl_check_options){.paths = TEXTS("."), .since = "1"});
+    ck_assert_uint_eq(r->finding_count, 0);
+}
+
 TEST(input_that_cannot_be_read_fails_the_whole_check)
 {
     script_at("empty/notes.txt", "");
@@ -65,6 +87,17 @@ TEST(input_that_cannot_be_read_fails_the_whole_check)
 }
 
 /* Errors */
+
+static const char *const inserts_that_may_fit[] = {
+    "INSERT INTO t VALUES (DEFAULT, 1), (5, DEFAULT)",
+    "INSERT INTO t SELECT 1, 2, DEFAULT",
+    "INSERT INTO t VALUES (1), (true)",
+};
+
+TEST_EACH(an_insert_into_an_unknown_table_is_no_error, inserts_that_may_fit)
+{
+    ck_assert_str_eq(errors_of(check_history(inserts_that_may_fit[row], ANY)), "");
+}
 
 #define UNRESOLVED "UNRESOLVED_COLUMN.WITH_SUGGESTION"
 

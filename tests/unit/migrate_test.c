@@ -106,6 +106,22 @@ TEST(the_history_must_match_the_folder)
     ck_assert_str_eq(rows_of("SELECT a FROM t ORDER BY a", 1), "3, 4");
 }
 
+TEST(two_files_with_one_version_stop_the_run_before_it_starts)
+{
+    put_migration("V1__a.sql", "CREATE TABLE t (a INT)");
+    put_migration("V2__b.sql", "INSERT INTO t VALUES (2)");
+    put_migration("V2__c.sql", "INSERT INTO t VALUES (3)");
+    start_warehouse("");
+    ck_assert_str_eq(migrate_all(), "MIGRATION_DUPLICATE_VERSION");
+    ck_assert_str_eq(migration_states(),
+                     "V1__a.sql pending, V2__b.sql pending, V2__c.sql duplicate");
+    remove_migration("V2__c.sql");
+    ASSERT_MIGRATES();
+    put_migration("V2__c.sql", "INSERT INTO t VALUES (3)");
+    ck_assert_str_eq(migrate_all(), "MIGRATION_DUPLICATE_VERSION");
+    ck_assert_str_eq(rows_of("SELECT a FROM t", 1), "2");
+}
+
 TEST(a_repeatable_file_runs_again_when_it_changes)
 {
     put_migration("V1__a.sql", "CREATE TABLE t (a INT)");
