@@ -39,6 +39,7 @@ suites = files(
   'script_test.c',
   'signature_test.c',
   'store_test.c',
+  'stream_test.c',
   'syntax_error_test.c',
   'text_test.c',
   'token_test.c',
