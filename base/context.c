@@ -20,27 +20,24 @@ bool check_not_cancelled(context *cx)
 {
     const overseer *o = cx->overseer;
     return !o || !o->on_progress || o->on_progress(o->host, o->bytes_done, o->bytes_in_all) ||
-           fail(cx, "OPERATION_CANCELED", "the statement was cancelled");
+           fail(cx, CANCELLED, "the statement was cancelled");
 }
 
 void report(context *cx, span where, const char *code, const char *format, ...)
 {
-    buffer message = {.arena = cx->arena};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&message, format, arguments);
+    const char *message = text_vformat(cx->arena, format, arguments);
     va_end(arguments);
-    *cx->error = (diagnostic){.code = code, .message = buffer_text(&message), .span = where};
+    *cx->error = (diagnostic){.code = code, .message = message, .span = where};
 }
 
 void report_hint(context *cx, const char *format, ...)
 {
-    buffer advice = {.arena = cx->arena};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&advice, format, arguments);
+    cx->error->hint = text_vformat(cx->arena, format, arguments);
     va_end(arguments);
-    cx->error->hint = buffer_text(&advice);
 }
 
 void report_span(context *cx, span where)
@@ -52,4 +49,10 @@ void report_span(context *cx, span where)
 bool failed_with(const context *cx, const char *code)
 {
     return text_equal(cx->error->code, code);
+}
+
+bool failed_by_circumstance(const context *cx)
+{
+    return failed_with(cx, "STORAGE_ERROR") || failed_with(cx, "MISSING_LIBRARY") ||
+           failed_with(cx, CANCELLED);
 }

@@ -24,6 +24,7 @@ typedef struct {
 
 /* The class for SQL that is valid, but that deltaddl cannot carry out. */
 #define NOT_EXECUTABLE "NOT_EXECUTABLE_HERE"
+#define CANCELLED "OPERATION_CANCELED"
 
 /* Who waits for one thread's work. `on_progress` may be NULL, and cancels by giving false. */
 typedef struct {
@@ -72,6 +73,8 @@ void report_span(context *cx, span where);
 #define NULL_AFTER(failure) ((void)(failure), NULL)
 
 bool failed_with(const context *cx, const char *code);
+/* Whether a failure to read says nothing about the file, so that another try may succeed. */
+bool failed_by_circumstance(const context *cx);
 
 static inline span span_over(span first, span last)
 {

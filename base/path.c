@@ -107,3 +107,10 @@ bool paths_parse(arena *a, const char *text, list *paths)
     }
     return true;
 }
+
+list path_parse(arena *a, const char *text, list otherwise)
+{
+    list paths;
+    return paths_parse(a, text, &paths) && paths.count == 1 ? *(const list *)paths.items[0]
+                                                            : otherwise;
+}

@@ -21,3 +21,5 @@ char *path_logged_text(arena *a, list path);
 
 /* Reads paths separated by commas, as path_text writes them. */
 MUST_CHECK bool paths_parse(arena *a, const char *text, list *paths);
+/* Exactly one such path; else `otherwise`. */
+list path_parse(arena *a, const char *text, list otherwise);

@@ -44,11 +44,17 @@ bytes text_to_bytes(arena *a, const char *text)
 
 char *text_format(arena *a, const char *format, ...)
 {
-    buffer text = {.arena = a};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
+    char *text = text_vformat(a, format, arguments);
     va_end(arguments);
+    return text;
+}
+
+char *text_vformat(arena *a, const char *format, va_list arguments)
+{
+    buffer text = {.arena = a};
+    buffer_vformat(&text, format, arguments);
     return buffer_text(&text);
 }
 
@@ -62,6 +68,11 @@ char *text_from_integer(arena *a, int64_t number)
     if (number < 0)
         *--start = '-';
     return text_slice(a, start, (size_t)(end - start));
+}
+
+char *text_counted(arena *a, int64_t count, const char *noun)
+{
+    return CONCAT(a, text_from_integer(a, count), " ", noun, count == 1 ? "" : "s");
 }
 
 char *text_concat(arena *a, const char *const *pieces)
@@ -281,16 +292,6 @@ size_t utf8_characters(bytes input)
     for (size_t i = 0; i < input.length; i++)
         count += (input.data[i] & 0xC0) != 0x80;
     return count;
-}
-
-size_t utf8_width(bytes input)
-{
-    size_t width = 0;
-    for (const char *at = input.data, *end = at + input.length; at < end;) {
-        int32_t character = next_character(&at, end - at);
-        width += character < 0x80 ? 1 : (size_t)utf8proc_charwidth(character);
-    }
-    return width;
 }
 
 void utf8_append(buffer *b, uint32_t code_point)

@@ -19,7 +19,10 @@ char *text_from_bytes(arena *a, bytes utf8);
 /* The reverse. The result may share memory with `text`. */
 bytes text_to_bytes(arena *a, const char *text);
 char *text_format(arena *a, const char *format, ...) PRINTF_LIKE(2);
+char *text_vformat(arena *a, const char *format, va_list arguments);
 char *text_from_integer(arena *a, int64_t number);
+/* "1 row", "2 rows". */
+char *text_counted(arena *a, int64_t count, const char *noun);
 char *text_join(arena *a, list texts, const char *separator);
 /* The pieces between separators, each without white space at its ends. */
 list text_split(arena *a, const char *text, char separator);
@@ -55,8 +58,6 @@ MUST_CHECK bool text_to_integer(const char *text, int64_t *number);
 /* How many of the leading bytes are valid UTF-8. */
 size_t utf8_valid_length(bytes input);
 size_t utf8_characters(bytes input);
-/* The columns that the text takes on a terminal. */
-size_t utf8_width(bytes input);
 void utf8_append(buffer *b, uint32_t code_point);
 
 /* The candidate that `misspelt` was most likely meant to be, or NULL if none is near. */

@@ -130,7 +130,7 @@ static const deltaddl_audit_report *report_of(auditor *run, deltaddl *db, const 
 {
     const deltaddl_audit_report *report = NULL;
     catch_interrupts();
-    deltaddl_status status = run(db, o->check.paths.items[0], &o->erase, &report);
+    deltaddl_status status = run(db, o->operands.items[0], &o->erase, &report);
     clear_progress();
     if (status == DELTADDL_OK)
         return report;

@@ -51,7 +51,7 @@ static bool set_variables(deltaddl *db, deltaddl_texts variables)
 /* Every script is read before any is run, so a missing file changes nothing. */
 static int run(deltaddl *db, const options *o)
 {
-    deltaddl_texts files = o->check.paths, texts = o->statements;
+    deltaddl_texts files = o->operands, texts = o->statements;
     if (!files.count && !texts.count) {
         if (o->command == COMMAND_RUN && isatty(STDIN_FILENO))
             return repl(db, o);

@@ -77,7 +77,7 @@ static void print_totals(const deltaddl_migration_report *report, const options 
 int migrate(deltaddl *db, const options *o)
 {
     deltaddl_migrate_options request = o->migrate;
-    request.folder = o->check.paths.items[0];
+    request.folder = o->operands.items[0];
     request.on_statement = print_statement;
     const deltaddl_migration_report *report;
     catch_interrupts();

@@ -295,16 +295,17 @@ void options_parse(options *o, int argc, char **argv)
         given |= option >= BASELINE ? ONE(index) : 0;
         if (option != 1)
             take_option(o, option, &format);
-        else if (!o->command && !o->check.paths.count && position_of(command_names, optarg) > 0)
+        else if (!o->command && !o->operands.count && position_of(command_names, optarg) > 0)
             o->command = (command_kind)position_of(command_names, optarg);
         else
-            append(&o->check.paths, optarg);
+            append(&o->operands, optarg);
     }
     while (optind < argc)
-        append(&o->check.paths, argv[optind++]);
+        append(&o->operands, argv[optind++]);
     o->format = chosen_format(o->command, format);
 
-    size_t operands = o->check.paths.count;
+    o->check.paths = o->operands;
+    size_t operands = o->operands.count;
     check_owners(o->command, given);
     if (o->statements.count && (operands || o->command >= COMMAND_CHECK))
         refuse("-c cannot be used together with %s",
@@ -323,7 +324,7 @@ void options_parse(options *o, int argc, char **argv)
 
 void options_free(options *o)
 {
-    const deltaddl_texts all[] = {o->statements,      o->variables,     o->check.paths,
+    const deltaddl_texts all[] = {o->statements,      o->variables,     o->operands,
                                   o->check.consumers, o->check.readers, o->check.deny,
                                   o->check.allow};
     for (size_t i = 0; i < sizeof all / sizeof *all; i++)

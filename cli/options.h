@@ -27,9 +27,10 @@ typedef struct {
     command_kind command;
     output_format format;
     deltaddl_options library;
-    deltaddl_check_options check; /* its paths are the operands of every command */
-    deltaddl_texts statements;    /* of -c */
-    deltaddl_texts variables;     /* NAME=VALUE */
+    deltaddl_texts operands;
+    deltaddl_check_options check;
+    deltaddl_texts statements; /* of -c */
+    deltaddl_texts variables;  /* NAME=VALUE */
     deltaddl_migrate_options migrate;
     deltaddl_erase_options erase;
     bool keep_going, is_confirmed;

@@ -52,7 +52,8 @@ bool show_progress(void *host, uint64_t bytes_done, uint64_t bytes_in_all)
         next_refresh_millis = now + QUIET_MILLIS;
     } else if (now >= next_refresh_millis) {
         next_refresh_millis = now + REFRESH_MILLIS;
-        if ((progress_is_shown = isatty(STDERR_FILENO)))
+        progress_is_shown |= bytes_in_all && isatty(STDERR_FILENO);
+        if (progress_is_shown)
             fprintf(stderr, "\r%.0f of %.0f MB\033[K\r", (double)bytes_done / 1e6,
                     (double)bytes_in_all / 1e6);
         fflush(stderr);

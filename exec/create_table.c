@@ -130,12 +130,7 @@ static bool choose_location(creation *c)
     const catalog_entry *now = c->table->entry, *holder = NULL;
     bool by_path = !now->name.count, exists = now->kind != OBJECT_NONE;
     TRY(by_path || (holder = require_holder(p, c->table)));
-    const char *unbound =
-        c->location ? placeholder_within(a, (bytes){c->location, strlen(c->location)}) : NULL;
-    if (unbound)
-        return fail(p->cx, "UNBOUND_SQL_PARAMETER",
-                    "the placeholder %s in the location has no value", unbound) ||
-               hint(p->cx, "Give it one with --var %s=VALUE.", unbound);
+    TRY(check_location_bound(p, c->location));
     TRY(!c->location || *c->location ||
         fail(p->cx, "INVALID_EMPTY_LOCATION", "the location is empty"));
     const char *asked =
@@ -412,10 +407,8 @@ static bool plan_over_existing(creation *c, const snapshot *base)
 bool plan_create_table(plan *p, object *table, const ast_statement *s)
 {
     creation c = {p, s};
-    if (s->replace && s->if_not_exists)
-        return fail(p->cx, "CREATE_OR_REPLACE_WITH_IF_NOT_EXISTS_IS_NOT_ALLOWED",
-                    "OR REPLACE and IF NOT EXISTS exclude each other");
-    TRY(check_format(p, s) && check_wording(p, s) && gather_location(&c));
+    TRY(check_replace_or_keep(p, s) && check_format(p, s) && check_wording(p, s) &&
+        gather_location(&c));
     TRY(p->subject = c.table = table =
             find_relation(p, s->table, p->session->namespace, PERMANENT_ONLY));
     TRY(define_table(p, s, &c.definition));

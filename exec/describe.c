@@ -4,7 +4,6 @@
 #include "catalog/delta/clustering.h"
 #include "catalog/delta/files.h"
 #include "catalog/delta/history.h"
-#include "catalog/delta/mapping.h"
 #include "exec/core/paths.h"
 #include "exec/schema/keys.h"
 #include "exec/statements.h"
@@ -79,8 +78,7 @@ static bool describe_column(plan *p, const ast_statement *s)
     TRY(table && resolve_path(p, table->snapshot->metadata.schema, s->path->parts,
                               s->path->node.span, &found));
     const char *comment = field_text(found.field, FIELD_COMMENT);
-    const char *column =
-        path_text(a, mapping_physical_path(a, table->snapshot->metadata.schema, found.path));
+    const char *column = column_tags_key(a, table, found.path);
     plan_columns(p, "info_name string, info_value string");
     describe_fact(p, "col_name", path_text(a, found.path));
     describe_fact(p, "data_type", type_text(a, found.field->type));
@@ -122,8 +120,7 @@ bool plan_describe(plan *p, object *table, const ast_statement *s)
 bool plan_describe_namespace(plan *p, object *table, const ast_statement *s)
 {
     arena *a = p->arena;
-    TRY((table = find_namespace(
-             p, s->table, text_equal(s->object, "CATALOG") ? OBJECT_CATALOG : OBJECT_SCHEMA)) &&
+    TRY((table = find_object(p, s->table, s->object, PERMANENT_ONLY)) &&
         require_existing(p, table));
     const catalog_entry *entry = table->entry;
     const char *comment = json_get_text(entry->details, DETAIL_COMMENT);

@@ -2,7 +2,6 @@
 
 #include <time.h>
 
-#include "base/calendar.h"
 #include "base/text.h"
 #include "exec/core/advice.h"
 #include "exec/statements.h"
@@ -53,7 +52,8 @@ static bool open_and_plan(plan *p, const ast_statement *s)
 bool plan_statement(context *cx, session *s, const piece *text, const ast_statement *statement,
                     plan *p)
 {
-    *p = (plan){cx, cx->arena, s, text->text, .now_micros = clock_millis() * 1000};
+    *p = plan_start(cx, s);
+    p->text = text->text;
     return open_and_plan(p, statement) || explain_failure(p, text, statement);
 }
 

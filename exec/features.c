@@ -85,14 +85,7 @@ static bool stop_using(plan *p, object *table, feature_id id)
             list_push(a, &unset, timestamp_keys[i]);
         next.properties = properties_with(a, next.properties, timestamp_keys[i], NULL);
     }
-    if (!unset.count)
-        return true;
-    commit *c = plan_metadata(p, table, "UNSET TBLPROPERTIES", next);
-    TRY(c);
-    json_add(a, c->parameters, "properties", json_strings(a, unset));
-    json_add_boolean(a, c->parameters, "ifExists", true);
-    plan_commit(p, table, c);
-    return true;
+    return !unset.count || plan_unsetting(p, table, next, unset);
 }
 
 bool plan_drop_feature(plan *p, object *table, const ast_statement *s)

@@ -299,9 +299,8 @@ static const relation *inserted_rows(insertion *in, const snapshot *base)
     TRY(rows);
     p->query = rows;
     if (type_is_open(rows->type) && merges && !type_is_open(in->schema))
-        in->schema = type_struct(
-            p->arena, list_plus(p->arena, in->schema->fields,
-                                field_new(p->arena, OTHER_FIELDS, type_of_kind(TYPE_UNKNOWN))));
+        in->schema =
+            type_struct(p->arena, list_plus(p->arena, in->schema->fields, others_field(p->arena)));
     if (in->is_open || type_is_open(rows->type))
         return relation_unknown(p->arena, "columns that are not known", list_of(p->arena, rows),
                                 rows->span);

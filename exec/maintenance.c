@@ -24,9 +24,8 @@ static bool partition_conditions(plan *p, const object *table, const ast_stateme
     span where = s->where->node.span;
     const relation *rows = relation_of_table(a, CLONE(a, table), where);
     resolver r = resolver_new(p);
-    const term *condition =
-        resolve_condition(&r, &(scope){visible_columns(a, rows, s->table->parts)}, s->where,
-                          "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN");
+    const term *condition = resolve_condition(
+        &r, &(scope){visible_columns(a, rows, s->table->parts)}, s->where, NOT_BOOLEAN);
     TRY(condition);
     *conditions = list_of(a, condition);
     if (type_is_open(m->schema))

@@ -1,4 +1,4 @@
-/* Schemas and catalogs, and the session's own state. */
+/* CREATE, DROP and USE, of schemas and catalogs. */
 #include "base/text.h"
 #include "exec/statements.h"
 
@@ -23,15 +23,8 @@ bool plan_create_namespace(plan *p, object *table, const ast_statement *s)
                                        "the %s %s exists already", object_kind_name(o->entry->kind),
                                        entry_label(a, o->entry)) ||
                                       hint(p->cx, "Write IF NOT EXISTS to keep it.");
-    const char *unbound =
-        s->location ? placeholder_within(a, (bytes){s->location, strlen(s->location)}) : NULL;
-    TRY(!unbound || fail(p->cx, "UNBOUND_SQL_PARAMETER",
-                         "the placeholder %s in the location has no value", unbound));
-    json *details = json_object(a), *properties = json_object(a);
-    FOR_EACH (const ast_clause, given, s->properties)
-        json_add_text(a, properties, given->key, given->value);
-    json_add(a, details, DETAIL_PROPERTIES, s->properties.count ? properties : NULL);
-    json_add_text(a, details, DETAIL_COMMENT, s->comment);
+    TRY(check_location_bound(p, s->location));
+    const json *details = stated_details(a, s);
     const char *location =
         s->location ? location_resolve(a, holder->location, s->location)
                     : catalog_usual_location(a, p->session->catalog, name.count > 1 ? holder : NULL,
@@ -92,55 +85,5 @@ bool plan_use(plan *p, object *table, const ast_statement *s)
                MAKE(a, catalog_entry, name.count == 1 ? list_plus(a, name, DEFAULT_SCHEMA) : name));
     p->subject = table;
     p->summary = "USE";
-    return true;
-}
-
-/* Settings that would change the meaning of SQL, and the values that are implemented. */
-static const char *const fixed_settings[][2] = {
-    {"spark.sql.ansi.enabled", "true"},
-    {"spark.sql.caseSensitive", "false"},
-    {"spark.sql.session.timeZone", "UTC GMT Z Etc/UTC +00:00"},
-    {"spark.sql.sources.default", "delta"},
-    {"spark.sql.sources.partitionOverwriteMode", "static dynamic"},
-};
-
-static const char *unquoted(arena *a, const char *text)
-{
-    size_t length = text ? strlen(text) : 0;
-    return length > 1 && *text == '`' && text[length - 1] == '`'
-               ? text_slice(a, text + 1, length - 2)
-               : text;
-}
-
-static void change_setting(plan *p, const char *key, const char *value)
-{
-    list_push(p->arena, &p->steps,
-              MAKE(p->arena, plan_step, STEP_SET, .setting = MAKE(p->arena, property, key, value)));
-}
-
-bool plan_set(plan *p, object *table, const ast_statement *s)
-{
-    (void)table;
-    arena *a = p->arena;
-    const char *key = unquoted(a, s->key), *value = unquoted(a, s->text);
-    bool resets = s->node.kind == AST_RESET;
-    p->summary = resets ? "RESET" : "SET";
-    for (size_t i = 0; i < COUNT_OF(fixed_settings) && value; i++)
-        if (text_equal(key, fixed_settings[i][0]) && !name_among(value, fixed_settings[i][1]))
-            plan_obstacle(p, s->node.span, CONCAT(a, key, " = ", value));
-    if (!resets)
-        plan_columns(p, "key string, value string");
-    if (key && (value || resets))
-        change_setting(p, key, value);
-    if (key && !resets) {
-        value = value ? value : map_get(&p->session->settings, key);
-        PLAN_TEXT_ROW(p, key, value ? value : "<undefined>");
-    }
-    MAP_EACH (setting, p->session->settings) {
-        if (!key && resets)
-            change_setting(p, setting->key, NULL);
-        else if (!key)
-            PLAN_TEXT_ROW(p, setting->key, setting->value);
-    }
     return true;
 }

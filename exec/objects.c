@@ -1,7 +1,6 @@
-/* Statements that change what the catalog knows: DROP, RENAME TO, locations, comments and tags. */
+/* What a name stands for: DROP, RENAME TO and SET LOCATION, of tables and views. */
+#include "base/path.h"
 #include "base/text.h"
-#include "catalog/delta/mapping.h"
-#include "exec/core/paths.h"
 #include "exec/schema/likeness.h"
 #include "exec/statements.h"
 #include "grammar/print.h"
@@ -41,6 +40,7 @@ bool drop_relation(plan *p, const catalog_entry *entry)
         return true;
     /* A table that cannot be read can still be dropped. */
     const snapshot *s = catalog_load(p->cx, p->session->catalog, entry->location);
+    TRY(s || !failed_with(p->cx, CANCELLED));
     /* If it lay elsewhere, the folder of its name may belong to a table that was renamed. */
     bool had_own_folder =
         text_ends_with(entry->location, CONCAT(p->arena, "/", list_last(entry->name)));
@@ -71,13 +71,9 @@ bool plan_drop_relation(plan *p, object *table, const ast_statement *s)
     return drop_relation(p, table->entry);
 }
 
-/* The object of an ALTER or a COMMENT ON, which `kind` names. */
-static object *find_object(plan *p, const ast_name *name, const char *kind)
+object *find_subject(plan *p, const ast_name *name, const char *kind)
 {
-    bool is_catalog = text_equal(kind, "CATALOG");
-    object *o = is_catalog || text_equal(kind, "SCHEMA")
-                    ? find_namespace(p, name, is_catalog ? OBJECT_CATALOG : OBJECT_SCHEMA)
-                    : find_relation(p, name, p->session->namespace, TEMPORARY_FIRST);
+    object *o = find_object(p, name, kind, TEMPORARY_FIRST);
     TRY((p->subject = o) && require_existing(p, o));
     TRY(o->entry->kind != OBJECT_TABLE || !text_equal(kind, "VIEW") ||
         fail(p->cx, "EXPECT_VIEW_NOT_TABLE.USE_ALTER_TABLE", "%s is a table, not a view",
@@ -88,7 +84,7 @@ static object *find_object(plan *p, const ast_name *name, const char *kind)
 bool plan_rename_relation(plan *p, object *table, const ast_statement *s)
 {
     arena *a = p->arena;
-    TRY((table = find_object(p, s->table, s->object)) &&
+    TRY((table = find_subject(p, s->table, s->object)) &&
         require_entry(p, table, "SCHEMA_NOT_FOUND"));
     TRY(table->entry->kind == OBJECT_TABLE || table->entry->temporary ||
         text_equal(s->object, "VIEW") || require_kind(p, table, OBJECT_TABLE, "ALTER") ||
@@ -143,7 +139,7 @@ static bool check_same_schema(plan *p, const object *table, const snapshot *ther
 /* The catalog does not own files that it did not put there, so the table becomes external. */
 bool plan_set_location(plan *p, object *table, const ast_statement *s)
 {
-    TRY((table = find_object(p, s->table, "TABLE")) &&
+    TRY((table = find_subject(p, s->table, "TABLE")) &&
         require_entry(p, table, "DELTA_CANNOT_SET_LOCATION_ON_PATH_IDENTIFIER") &&
         require_kind(p, table, OBJECT_TABLE, "ALTER"));
     const catalog_entry *holder = require_holder(p, table);
@@ -160,86 +156,5 @@ bool plan_set_location(plan *p, object *table, const ast_statement *s)
     }
     TRY(check_same_schema(p, table, there));
     plan_details(p, table, moved, "SET LOCATION");
-    return true;
-}
-
-static bool plan_column_comment(plan *p, const ast_statement *s)
-{
-    arena *a = p->arena;
-    list parts = s->table->parts;
-    TRY(parts.count > 1 ||
-        fail(p->cx, "TABLE_OR_VIEW_NOT_FOUND", "the column's name must follow that of its table"));
-    ast_name *holder = MAKE(a, ast_name, s->table->node, list_head(parts, parts.count - 1));
-    object *o = find_object(p, holder, "TABLE");
-    TRY(o);
-    if (o->entry->kind == OBJECT_VIEW)
-        return plan_obstacle(p, s->table->node.span, "changing the comment of a view's column");
-    ast_column change = {s->table->node,
-                         MAKE(a, ast_name, s->table->node, list_of(a, list_last(parts))),
-                         .comment = s->comment ? s->comment : ""};
-    return load_table(p, o) && require_writable(p, o) &&
-           plan_alter_columns(p, o, &(ast_statement){.columns = list_of(a, &change)});
-}
-
-bool plan_comment(plan *p, object *table, const ast_statement *s)
-{
-    arena *a = p->arena;
-    if (text_equal(s->object, "COLUMN"))
-        return plan_column_comment(p, s);
-    TRY(table = find_object(p, s->table, s->object));
-    if (table->entry->kind == OBJECT_TABLE)
-        return load_table(p, table) &&
-               plan_properties(
-                   p, table,
-                   list_of(a, MAKE(a, property, "comment", s->comment ? s->comment : "")));
-    TRY(table->entry->kind != OBJECT_VIEW || p->session->dialect == DIALECT_DATABRICKS ||
-        open_table(p, s->table));
-    plan_details(p, table,
-                 entry_with_detail(a, table->entry, DETAIL_COMMENT,
-                                   s->comment ? json_string(a, s->comment) : NULL),
-                 "COMMENT");
-    return true;
-}
-
-bool plan_set_owner(plan *p, object *table, const ast_statement *s)
-{
-    TRY(table = find_object(p, s->table, s->object));
-    plan_details(
-        p, table,
-        entry_with_detail(p->arena, table->entry, DETAIL_OWNER, json_string(p->arena, s->name)),
-        "OWNER TO");
-    return true;
-}
-
-static const json *changed_tags(arena *a, const json *tags, const ast_statement *s)
-{
-    FOR_EACH (const ast_clause, tag, s->properties)
-        tags = json_with(a, tags, tag->key,
-                         s->node.kind == AST_SET_TAGS ? json_string(a, tag->value ? tag->value : "")
-                                                      : NULL);
-    return json_first(tags) ? tags : NULL;
-}
-
-bool plan_tags(plan *p, object *table, const ast_statement *s)
-{
-    arena *a = p->arena;
-    TRY(table = find_object(p, s->table, s->object));
-    const json *tags = json_get(table->entry->details, s->path ? DETAIL_COLUMN_TAGS : DETAIL_TAGS);
-    if (!s->path) {
-        tags = changed_tags(a, tags, s);
-    } else if (table->entry->kind == OBJECT_VIEW) {
-        return plan_obstacle(p, s->path->node.span, "tags on a view's column");
-    } else {
-        field_lookup found;
-        TRY(load_table(p, table) && resolve_path(p, table->snapshot->metadata.schema,
-                                                 s->path->parts, s->path->node.span, &found));
-        const char *column =
-            path_text(a, mapping_physical_path(a, table->snapshot->metadata.schema, found.path));
-        tags = json_with(a, tags, column, changed_tags(a, json_get(tags, column), s));
-    }
-    plan_details(
-        p, table,
-        entry_with_detail(a, table->entry, s->path ? DETAIL_COLUMN_TAGS : DETAIL_TAGS, tags),
-        s->node.kind == AST_SET_TAGS ? "SET TAGS" : "UNSET TAGS");
     return true;
 }

@@ -104,6 +104,17 @@ bool plan_set_properties(plan *p, object *table, const ast_statement *s)
             blame(p->cx, ((const ast_clause *)s->properties.items[0])->node.span));
 }
 
+bool plan_unsetting(plan *p, object *table, metadata next, list keys)
+{
+    arena *a = p->arena;
+    commit *c = plan_metadata(p, table, "UNSET TBLPROPERTIES", next);
+    TRY(c);
+    json_add(a, c->parameters, "properties", json_strings(a, keys));
+    json_add_boolean(a, c->parameters, "ifExists", true);
+    plan_commit(p, table, c);
+    return true;
+}
+
 bool plan_unset_properties(plan *p, object *table, const ast_statement *s)
 {
     arena *a = p->arena;
@@ -119,10 +130,5 @@ bool plan_unset_properties(plan *p, object *table, const ast_statement *s)
     FOR_EACH (const char, key, keys)
         next.properties = properties_with(a, next.properties, key, NULL);
     next.description = text_listed(keys, DESCRIPTION_KEY) ? NULL : next.description;
-    commit *c = plan_metadata(p, table, "UNSET TBLPROPERTIES", next);
-    TRY(c);
-    json_add(a, c->parameters, "properties", json_strings(a, keys));
-    json_add_boolean(a, c->parameters, "ifExists", true);
-    plan_commit(p, table, c);
-    return true;
+    return plan_unsetting(p, table, next, keys);
 }

@@ -68,9 +68,13 @@ EACH_STATEMENT(DECLARE_PLANNER)
 
 /* Parts that one planner takes from another. */
 
+/* The object of an ALTER or a COMMENT ON, which `kind` names. It must exist. */
+MUST_CHECK object *find_subject(plan *p, const ast_name *name, const char *kind);
 /* Checks the properties, which are ast_clause, and gives them in their stored spelling. */
 MUST_CHECK bool given_properties(plan *p, list clauses, list *properties);
 MUST_CHECK bool plan_properties(plan *p, object *table, list given);
+/* The commit that gives `table` the metadata `next`, for the sake of unsetting `keys`. */
+MUST_CHECK bool plan_unsetting(plan *p, object *table, metadata next, list keys);
 /* Gives row ids to the files that lack them. This comes before row tracking is enabled. */
 MUST_CHECK bool plan_row_ids(plan *p, object *table);
 /* The paths of the columns that a CLUSTER BY names, as ast_name. */

@@ -1,12 +1,10 @@
-/* Queries, and statements that change the rows that a table has: UPDATE, DELETE, MERGE and the
- * like. */
+/* UPDATE, DELETE, TRUNCATE and MERGE. */
 #include "base/text.h"
 #include "exec/core/paths.h"
 #include "exec/core/types.h"
 #include "exec/expr/function.h"
 #include "exec/rows/change.h"
 #include "exec/rows/obstacles.h"
-#include "exec/rows/results.h"
 #include "exec/schema/fitting.h"
 #include "exec/statements.h"
 
@@ -16,15 +14,6 @@ typedef struct {
     row_change change;
     bool evolves; /* a MERGE that may add columns and fields */
 } targeting;
-
-bool plan_query(plan *p, object *table, const ast_statement *s)
-{
-    (void)table;
-    resolver r = resolver_new(p);
-    TRY(p->query = resolve_query(&r, NULL, s->query));
-    return s->node.kind == AST_EXPLAIN ? plan_explanation(p, p->query, s->word)
-                                       : plan_result(p, p->query);
-}
 
 static bool aim_at(plan *p, const object *table, const ast_statement *s, targeting *t)
 {

@@ -77,9 +77,7 @@ static const json *view_columns(plan *p, const relation *rows, list names)
     list fields = {0};
     for (size_t i = 0; i < (names.count ? names.count : rows->type->fields.count); i++) {
         const ast_column *named = names.count ? names.items[i] : NULL;
-        const field *given = named && is_open
-                                 ? field_new(a, OTHER_FIELDS, type_of_kind(TYPE_UNKNOWN))
-                                 : field_at(rows->type, i);
+        const field *given = named && is_open ? others_field(a) : field_at(rows->type, i);
         const char *name = named ? named->name->parts.items[0] : given->name;
         json *column = json_object(a);
         json_add_text(a, column, "name", name);
@@ -146,13 +144,9 @@ static object *find_new_view(plan *p, const ast_statement *s)
     return MAKE(a, object, s->table, catalog_find_temporary(a, p->session->catalog, name));
 }
 
-static const json *stated_details(arena *a, const ast_statement *s)
+static const json *view_details(arena *a, const ast_statement *s)
 {
-    json *details = json_object(a), *properties = json_object(a);
-    FOR_EACH (const ast_clause, given, s->properties)
-        json_add_text(a, properties, given->key, given->value);
-    json_add(a, details, DETAIL_PROPERTIES, s->properties.count ? properties : NULL);
-    json_add_text(a, details, DETAIL_COMMENT, s->comment);
+    json *details = stated_details(a, s);
     bool evolves = s->text && strcasestr(s->text, "EVOLUTION") && !strcasestr(s->text, "TYPE") &&
                    !s->columns.count;
     json_add(a, details, VIEW_EVOLVES, evolves ? json_boolean(a, true) : NULL);
@@ -172,15 +166,13 @@ static bool refuse_taken(plan *p, const catalog_entry *now, bool replaces)
 
 bool plan_create_view(plan *p, object *table, const ast_statement *s)
 {
-    if (s->replace && s->if_not_exists)
-        return fail(p->cx, "CREATE_OR_REPLACE_WITH_IF_NOT_EXISTS_IS_NOT_ALLOWED",
-                    "OR REPLACE and IF NOT EXISTS exclude each other");
+    TRY(check_replace_or_keep(p, s));
     TRY(p->subject = table = find_new_view(p, s));
     const relation *rows = view_rows(p, table, s, s->replace);
     TRY(rows);
     const catalog_entry *now = table->entry;
     if (now->kind == OBJECT_NONE || (s->replace && now->kind == OBJECT_VIEW))
-        return store_view(p, table, s, rows, stated_details(p->arena, s));
+        return store_view(p, table, s, rows, view_details(p->arena, s));
     /* Spark builds a temporary view before it looks whether the name is free. */
     TRY(!now->temporary || view_columns(p, rows, s->columns));
     return s->if_not_exists ? plan_nothing(p, "it exists already")

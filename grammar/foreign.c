@@ -127,15 +127,10 @@ static const struct {
     {"... TRANSFORM ( ... USING '", "a script that transforms rows", false},
 };
 
-static bool is_name(const token *t)
-{
-    return t->kind == TOKEN_WORD || t->kind == TOKEN_QUOTED_NAME;
-}
-
 static const token *after_name(const token *t)
 {
-    TRY(is_name(t));
-    while (t[1].kind == TOKEN_DOT && is_name(t + 2))
+    TRY(token_is_name(t));
+    while (t[1].kind == TOKEN_DOT && token_is_name(t + 2))
         t += 2;
     return t + 1;
 }

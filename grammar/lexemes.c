@@ -86,11 +86,6 @@ static bool is_any_word(const classifier *c, const token *t, const char *words)
     return name_among(memcpy(word, c->text + t->span.start, t->span.end - t->span.start), words);
 }
 
-static bool is_name(const token *t)
-{
-    return t->kind == TOKEN_WORD || t->kind == TOKEN_QUOTED_NAME;
-}
-
 /* While a parenthesis is open, its slot holds the one around it. */
 static const token **match_parentheses(arena *a, const piece *p)
 {
@@ -134,10 +129,10 @@ static bool take_computed_name(classifier *c)
         TRY((++t)->kind == TOKEN_STRING);
         buffer_add(&name, token_value(a, c->text, *t));
     } while ((++t)->kind == TOKEN_CONCAT);
-    list paths;
-    TRY(t->kind == TOKEN_CLOSE && paths_parse(a, buffer_text(&name), &paths) && paths.count == 1);
+    list parts = path_parse(a, buffer_text(&name), (list){0});
+    TRY(t->kind == TOKEN_CLOSE && parts.count);
     span whole = span_over(c->at->span, t->span);
-    FOR_EACH (const char, part, *(list *)paths.items[0]) {
+    FOR_EACH (const char, part, parts) {
         if (part_index)
             append(c, TK_DOT, TOKEN_DOT, whole);
         append(c, TK_QUOTED, TOKEN_QUOTED_NAME, whole)->value = part;
@@ -258,7 +253,7 @@ static const token *end_of_json_step(const token *t, bool needs_dot)
     if (t->kind == TOKEN_OPEN_BRACKET && t[1].kind != TOKEN_END && t[2].kind == TOKEN_CLOSE_BRACKET)
         return t + 2;
     TRY(!needs_dot || (t++)->kind == TOKEN_DOT);
-    return is_name(t) ? t : NULL;
+    return token_is_name(t) ? t : NULL;
 }
 
 /* The :a.b[0] that reads JSON out of the operand before it. */
@@ -405,7 +400,7 @@ static bool take_setting(classifier *c, const token *last)
 {
     const token *t = c->at;
     if (t == last || !is_any_word(c, t, "SET RESET") ||
-        (is_any_word(c, t + 1, "CATALOG") && (is_name(t + 2) || t[2].kind == TOKEN_STRING)))
+        (is_any_word(c, t + 1, "CATALOG") && (token_is_name(t + 2) || t[2].kind == TOKEN_STRING)))
         return true;
     TRY(take_word(c));
     for (t++; t <= last; t++)

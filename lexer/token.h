@@ -66,5 +66,10 @@ char *token_value(arena *a, const char *text, token t);
 /* Whether `t` is the unquoted `word`, in any case. */
 bool token_is_word(const char *text, token t, const char *word);
 
+static inline bool token_is_name(const token *t)
+{
+    return t->kind == TOKEN_WORD || t->kind == TOKEN_QUOTED_NAME;
+}
+
 /* The length of the placeholder that starts at `at`, and its name; or zero. */
 size_t placeholder_scan(const char *at, const char **name, size_t *name_length);

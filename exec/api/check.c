@@ -18,9 +18,8 @@ static deltaddl_status check(deltaddl *db, context *cx, void *arguments)
 {
     const check_call *call = arguments;
     api_begin(db);
-    if (call->options->version != DELTADDL_CHECK_OPTIONS_VERSION)
-        return status_of(fail(cx, "INVALID_OPTIONS", "the options have the unknown version %u",
-                              call->options->version));
+    if (!api_check_version(cx, call->options->version, DELTADDL_CHECK_OPTIONS_VERSION))
+        return DELTADDL_ERROR;
     check_request request = {call->options,
                              db->options.warehouse,
                              db->session->dialect,

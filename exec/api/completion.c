@@ -13,11 +13,6 @@
     "EXISTS TBLPROPERTIES"
 #define BEFORE_SCHEMA "USE SCHEMA DATABASE"
 
-static bool is_name(const token *t)
-{
-    return t->kind == TOKEN_WORD || t->kind == TOKEN_QUOTED_NAME;
-}
-
 static bool is_any_word(arena *a, const piece *p, const token *t, const char *words)
 {
     return t->kind == TOKEN_WORD && name_among(span_text(a, p->text, t->span), words);
@@ -28,7 +23,7 @@ static const token *word_being_typed(const piece *p, size_t length)
 {
     const token *t = p->tokens + p->token_count;
     while (t > p->tokens && t[-1].span.end == length &&
-           (is_name(t - 1) || t[-1].kind == TOKEN_DOT || t[-1].kind == TOKEN_UNCLOSED_QUOTE))
+           (token_is_name(t - 1) || t[-1].kind == TOKEN_DOT || t[-1].kind == TOKEN_UNCLOSED_QUOTE))
         length = (--t)->span.start;
     return t;
 }
@@ -47,16 +42,15 @@ static void add_objects(deltaddl *db, context *cx, list holder, const char *qual
 static list object_names(deltaddl *db, context *cx, const char *typed)
 {
     arena *a = cx->arena;
-    list current = db->session->namespace, names = {0}, paths;
+    list current = db->session->namespace, names = {0};
     const char *dot = strrchr(typed, '.');
     if (!dot) {
         add_objects(db, cx, current, "", &names);
         if (*typed)
             add_objects(db, cx, list_head(current, 1), "", &names);
-    } else if (paths_parse(a, text_slice(a, typed, (size_t)(dot - typed)), &paths) &&
-               paths.count == 1) {
-        list holder = *(const list *)paths.items[0];
-        if (holder.count < 3)
+    } else {
+        list holder = path_parse(a, text_slice(a, typed, (size_t)(dot - typed)), (list){0});
+        if (holder.count == 1 || holder.count == 2)
             add_objects(db, cx,
                         holder.count == 1 ? list_plus(a, list_head(current, 1), holder.items[0])
                                           : holder,
@@ -80,9 +74,9 @@ static list path_names(deltaddl *db, context *cx, const piece *p, const token *e
     const object *table = NULL;
     for (const token *t = p->tokens; t + 1 < end && !table; t++) {
         const token *last = t + 1;
-        while (last[1].kind == TOKEN_DOT && is_name(last + 2))
+        while (last[1].kind == TOKEN_DOT && token_is_name(last + 2))
             last += 2;
-        if (is_any_word(cx->arena, p, t, BEFORE_TABLE) && is_name(t + 1))
+        if (is_any_word(cx->arena, p, t, BEFORE_TABLE) && token_is_name(t + 1))
             table = api_open_table(db, cx,
                                    span_text(cx->arena, p->text, span_over(t[1].span, last->span)));
     }

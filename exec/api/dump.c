@@ -72,7 +72,7 @@ static const snapshot *without_unknown_properties(dump *d, const snapshot *s)
     return known;
 }
 
-static void dump_table(dump *d, const catalog_entry *entry)
+static bool dump_table(dump *d, const catalog_entry *entry)
 {
     plan *p = d->plan;
     arena *a = p->arena;
@@ -82,7 +82,7 @@ static void dump_table(dump *d, const catalog_entry *entry)
         const char *remark = CONCAT(a, label, " is left out: ", p->cx->error->message);
         plan_note(p, (span){0}, p->cx->error->code, "%s", remark);
         write_remark(&d->out, remark);
-        return;
+        return !failed_with(p->cx, CANCELLED);
     }
     table.snapshot = without_unknown_properties(d, table.snapshot);
     const char *ddl = table_ddl(a, &table, true);
@@ -97,6 +97,7 @@ static void dump_table(dump *d, const catalog_entry *entry)
     FOR_EACH (const table_key, key, keys)
         if (key->references)
             buffer_format(&d->later, "ALTER TABLE %s ADD %s;\n\n", label, key_sql(a, key));
+    return true;
 }
 
 static void note_view(dump *d, const catalog_entry *entry)
@@ -121,7 +122,7 @@ static int view_order(const void *left, const void *right)
 static void dump_views(dump *d)
 {
     arena *a = d->plan->arena;
-    list usual = list_plus(a, list_of(a, DEFAULT_CATALOG), DEFAULT_SCHEMA), namespace;
+    list usual = usual_namespace(a), namespace;
     list_sort(&d->views, view_order);
     FOR_EACH (const dumped_view, view, d->views) {
         const char *ddl = view_ddl(a, view->entry);
@@ -146,7 +147,7 @@ static bool dump_warehouse(dump *d)
     TRY(catalog_list_all(p->cx, p->session->catalog, &entries));
     FOR_EACH (const catalog_entry, entry, entries) {
         if (entry->kind == OBJECT_TABLE)
-            dump_table(d, entry);
+            TRY(dump_table(d, entry));
         else if (entry->kind == OBJECT_VIEW)
             note_view(d, entry);
         else if (!entry_is_built_in(entry))
@@ -160,7 +161,8 @@ static bool dump_warehouse(dump *d)
 static deltaddl_status dump_all(deltaddl *db, context *cx, void *sql)
 {
     api_begin(db);
-    dump d = {MAKE(cx->arena, plan, cx, cx->arena, db->session), {cx->arena}, {cx->arena}};
+    plan p = plan_start(cx, db->session);
+    dump d = {&p, {cx->arena}, {cx->arena}};
     if (!api_require_warehouse(db, cx) || !dump_warehouse(&d))
         return DELTADDL_ERROR;
     FOR_EACH (const diagnostic, note, d.plan->notes)

@@ -1,5 +1,4 @@
 /* Auditing a table for the values of dropped columns, and erasing them. */
-#include "base/calendar.h"
 #include "base/text.h"
 #include "exec/api/handle.h"
 #include "exec/core/names.h"
@@ -33,11 +32,6 @@ static const deltaddl_dropped_column *describe_column(arena *a, const dropped_co
                 places.count, (const deltaddl_place *const *)places.items);
 }
 
-static const char *counted(arena *a, int64_t count, const char *noun)
-{
-    return text_format(a, "%lld %s%s", (long long)count, noun, count == 1 ? "" : "s");
-}
-
 static list describe_steps(arena *a, const audit *found, const erasure *e)
 {
     int64_t untracked = 0;
@@ -46,22 +40,23 @@ static list describe_steps(arena *a, const audit *found, const erasure *e)
     list steps = {0};
     if (e->purged_files)
         list_push(a, &steps,
-                  CONCAT(a, "Rewrite ", counted(a, e->purged_files, "live file"),
+                  CONCAT(a, "Rewrite ", text_counted(a, e->purged_files, "live file"),
                          " without the dropped fields."));
     if (e->ends_history) {
         list_push(a, &steps, "Commit a new version, and write a clean checkpoint of it.");
         list_push(a, &steps,
                   CONCAT(a, "Delete ",
-                         counted(a, e->data_files.count - untracked + e->purged_files,
-                                 "old data or change file"),
+                         text_counted(a, e->data_files.count - untracked + e->purged_files,
+                                      "old data or change file"),
                          "."));
     }
     if (untracked)
-        list_push(a, &steps, CONCAT(a, "Delete ", counted(a, untracked, "untracked file"), "."));
+        list_push(a, &steps,
+                  CONCAT(a, "Delete ", text_counted(a, untracked, "untracked file"), "."));
     if (e->ends_history)
         list_push(a, &steps,
                   CONCAT(a, "Delete the log before the new version: ",
-                         counted(a, e->log_files.count, "file"), "."));
+                         text_counted(a, e->log_files.count, "file"), "."));
     if (!e->ends_history && e->folders.count)
         list_push(a, &steps, "Delete the folders that are named after dropped values, if empty.");
     return steps;
@@ -88,12 +83,9 @@ static const deltaddl_audit_report *describe(const audit *found, const object *t
 static bool run_request(deltaddl *db, context *cx, const audit_request *request)
 {
     plan *p = &db->plan;
-    TRY(request->options->version == DELTADDL_ERASE_OPTIONS_VERSION ||
-        fail(cx, "INVALID_OPTIONS", "the options have the unknown version %u",
-             request->options->version));
+    TRY(api_check_version(cx, request->options->version, DELTADDL_ERASE_OPTIONS_VERSION));
     object *table = (object *)api_open_table(db, cx, request->table);
     TRY(table);
-    p->now_micros = clock_millis() * 1000;
     bool includes_untracked = request->options->include_untracked;
     if (request->erases)
         TRY((db->session->mode == MODE_RUN ||

@@ -64,6 +64,12 @@ void api_note(deltaddl *db, const diagnostic *note, deltaddl_severity severity)
                             diagnostic_placed(db->statement, note, db->source, severity));
 }
 
+bool api_check_version(context *cx, unsigned given, unsigned known)
+{
+    return given == known ||
+           fail(cx, "INVALID_OPTIONS", "the options have the unknown version %u", given);
+}
+
 bool api_require_warehouse(const deltaddl *db, context *cx)
 {
     file_info folder = {.is_folder = !db->options.warehouse};
@@ -84,16 +90,15 @@ static const char *absolute_location(context *cx, arena *a, const char *given)
 
 const object *api_open_table(deltaddl *db, context *cx, const char *name)
 {
-    list paths;
     if (strchr(name, '/') && !strstr(name, ".`")) {
         const char *location = absolute_location(cx, cx->arena, name);
         TRY(location);
         name = path_text(cx->arena, list_plus(cx->arena, list_of(cx->arena, "delta"), location));
     }
-    TRY((paths_parse(cx->arena, name, &paths) && paths.count == 1) ||
-        fail(cx, "PARSE_SYNTAX_ERROR", "expected the name of a table"));
-    db->plan = (plan){cx, cx->arena, db->session};
-    return open_table(&db->plan, MAKE(cx->arena, ast_name, .parts = *(const list *)paths.items[0]));
+    list parts = path_parse(cx->arena, name, (list){0});
+    TRY(parts.count || fail(cx, "PARSE_SYNTAX_ERROR", "expected the name of a table"));
+    db->plan = plan_start(cx, db->session);
+    return open_table(&db->plan, MAKE(cx->arena, ast_name, .parts = parts));
 }
 
 static deltaddl_status open_handle(deltaddl *db, context *cx, void *arguments)
@@ -104,9 +109,8 @@ static deltaddl_status open_handle(deltaddl *db, context *cx, void *arguments)
     db->row = arena_child(a);
     *cx = (context){db->statement = arena_child(a), &db->failure, &db->random, &db->overseer};
     db->variables.arena = a;
-    if (options->version != DELTADDL_OPTIONS_VERSION)
-        return status_of(fail(cx, "INVALID_OPTIONS", "the options have the unknown version %u",
-                              options->version));
+    if (!api_check_version(cx, options->version, DELTADDL_OPTIONS_VERSION))
+        return DELTADDL_ERROR;
     db->options = *options;
     db->overseer = (overseer){options->on_progress, options->host};
     const char *warehouse =

@@ -40,6 +40,7 @@ deltaddl_status api_call(deltaddl *db, api_body *body, void *arguments);
 /* Releases what the last call handed out. */
 void api_begin(deltaddl *db);
 void api_end_stream(deltaddl *db);
+MUST_CHECK bool api_check_version(context *cx, unsigned given, unsigned known);
 /* For work that only reads, where a missing warehouse can only be a mistake. */
 MUST_CHECK bool api_require_warehouse(const deltaddl *db, context *cx);
 /* `name` is written as in SQL, or is a path or a URL. This starts the handle's plan anew. */

@@ -1,7 +1,6 @@
 /* The three steps of a purge, for a host that spreads the second over machines. */
 #include "exec/erasure/purge.h"
 
-#include "base/calendar.h"
 #include "base/text.h"
 #include "exec/api/handle.h"
 #include "exec/core/preconditions.h"
@@ -37,7 +36,7 @@ static deltaddl_status begin(deltaddl *db, context *cx, void *arguments)
 static object *planned_table(deltaddl *db, context *cx, const deltaddl_purge *purge)
 {
     api_begin(db);
-    db->plan = (plan){cx, cx->arena, db->session, .now_micros = clock_millis() * 1000};
+    db->plan = plan_start(cx, db->session);
     TRY(db->session->mode == MODE_RUN ||
         fail(cx, "INVALID_OPTIONS", "a dry run cannot rewrite files"));
     const snapshot *newest = catalog_load(cx, db->session->catalog, purge->location);

@@ -22,7 +22,7 @@ typedef struct {
 
 static const data_type *unknown_struct(arena *a)
 {
-    return type_struct(a, list_of(a, field_new(a, OTHER_FIELDS, type_of_kind(TYPE_UNKNOWN))));
+    return type_struct(a, list_of(a, others_field(a)));
 }
 
 /* The sandbox takes every commit, so this cannot fail. */
@@ -150,12 +150,8 @@ static bool withdraw(checker *c, const ast_statement *s)
     if (!(kind == AST_CREATE_NAMESPACE || c->has_assumed_relation) ||
         !(creates || is_about_view(s)) || s->temporary)
         return true;
-    plan p = {c->cx, a, c->session};
-    const object *o =
-        kind == AST_CREATE_NAMESPACE
-            ? find_namespace(&p, s->table,
-                             text_equal(s->object, "CATALOG") ? OBJECT_CATALOG : OBJECT_SCHEMA)
-            : find_relation(&p, s->table, c->session->namespace, PERMANENT_ONLY);
+    plan p = plan_start(c->cx, c->session);
+    const object *o = find_object(&p, s->table, s->object, PERMANENT_ONLY);
     if (!o)
         return true;
     const char *label = entry_label(a, o->entry);
@@ -245,7 +241,7 @@ bool check_plan(checker *c, const piece *text, const ast_statement *statement, p
 bool check_view(checker *c, const catalog_entry *view, plan *p)
 {
     for (;;) {
-        *p = (plan){c->cx, c->cx->arena, c->session};
+        *p = plan_start(c->cx, c->session);
         resolver r = resolver_new(p);
         if ((p->query = resolve_view(&r, &(object){NEW(p->arena, ast_name), view})))
             return true;

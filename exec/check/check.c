@@ -184,7 +184,7 @@ const deltaddl_report *check_scripts(context *cx, const check_request *request)
     TRY(options->paths.count || fail(cx, "INVALID_OPTIONS", "there is no file or folder to check"));
     TRY(find_all(cx, options->paths, &migrations) && find_all(cx, options->consumers, &consumers) &&
         start(&run, request));
-    list usual_namespace = c->session->namespace;
+    list first_namespace = c->session->namespace;
 
     FOR_EACH (const script_file, file, migrations) {
         bool reported = !since || !file->version || version_compare(file->version, since) > 0;
@@ -196,7 +196,7 @@ const deltaddl_report *check_scripts(context *cx, const check_request *request)
             c->rules[i]->finish(c, c->rule_states[i]);
     offer_views(c);
     FOR_EACH (const script_file, file, consumers) {
-        c->session->namespace = usual_namespace;
+        c->session->namespace = first_namespace;
         TRY(check_file(&run, file->path, true, check_consumer));
     }
     findings_finish(&c->findings, &c->report);

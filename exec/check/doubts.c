@@ -64,12 +64,8 @@ static doubt *doubt_for(checker *c, const char *label)
 
 static doubt *doubt_about(checker *c, const ast_name *name, const char *kind)
 {
-    plan p = {QUIET(c->cx), c->cx->arena, c->session};
-    bool is_catalog = text_equal(kind, "CATALOG");
-    const object *o = !name ? NULL
-                      : is_catalog || text_equal(kind, "SCHEMA")
-                          ? find_namespace(&p, name, is_catalog ? OBJECT_CATALOG : OBJECT_SCHEMA)
-                          : find_relation(&p, name, c->session->namespace, TEMPORARY_FIRST);
+    plan p = plan_start(QUIET(c->cx), c->session);
+    const object *o = name ? find_object(&p, name, kind, TEMPORARY_FIRST) : NULL;
     return doubt_for(c, o ? entry_label(p.arena, o->entry) : ANY_TABLE);
 }
 
@@ -133,10 +129,9 @@ static const ast_name *loaded_table(arena *a, const piece *text)
     const token *first = text->tokens + 2, *last = first;
     while (last[1].kind == TOKEN_DOT && last[2].kind != TOKEN_END)
         last += 2;
-    list paths;
-    TRY(paths_parse(a, span_text(a, text->text, span_over(first->span, last->span)), &paths) &&
-        paths.count == 1);
-    return MAKE(a, ast_name, .parts = *(const list *)paths.items[0]);
+    list parts =
+        path_parse(a, span_text(a, text->text, span_over(first->span, last->span)), (list){0});
+    return parts.count ? MAKE(a, ast_name, .parts = parts) : NULL;
 }
 
 static void doubt_unparsed(doubter *d, const piece *text, bool is_valid)
@@ -215,9 +210,7 @@ bool doubt_created(checker *c, const catalog_entry *missing)
 
 static const place *explains(arena *a, const doubt *d, int direction, const char *subject)
 {
-    list paths, names = paths_parse(a, subject, &paths) && paths.count == 1
-                            ? *(const list *)paths.items[0]
-                            : list_of(a, subject);
+    list names = path_parse(a, subject, list_of(a, subject));
     const place *found = d ? d->anything : NULL;
     for (size_t i = 0; d && !found && i < names.count; i++)
         found = map_get(&d->names[direction - 1], last_word(names.items[i]));

@@ -141,10 +141,8 @@ const column_event *event_removing(list events, list path)
 
 const column_event *event_behind(arena *a, list events, const char *subject)
 {
-    list paths;
     TRY(subject);
-    list path = paths_parse(a, subject, &paths) && paths.count == 1 ? *(const list *)paths.items[0]
-                                                                    : list_of(a, subject);
+    list path = path_parse(a, subject, list_of(a, subject));
     const column_event *found = event_removing(events, path);
     /* A query may have reached the field through a function or under another name. */
     for (size_t i = events.count; i > 0 && !found; i--) {

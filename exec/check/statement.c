@@ -121,7 +121,7 @@ static void skip_foreign(checker *c, const piece *text, const ast_statement *sta
 static bool restores_blindly(checker *c, const ast_statement *statement)
 {
     TRY(statement->node.kind == AST_RESTORE);
-    plan p = {c->cx, c->cx->arena, c->session};
+    plan p = plan_start(c->cx, c->session);
     const object *table = open_table(&p, statement->table);
     return table ? facts_of(c, table->entry->location)->history_is_blurred ||
                        (!text_equal(statement->as_of->word, "VERSION") && table->snapshot->previous)

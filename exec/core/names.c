@@ -24,14 +24,6 @@ const char *object_sql(arena *a, const object *o)
     return o->written ? path_text(a, o->written->parts) : entry_label(a, o->entry);
 }
 
-catalog_entry *entry_with_detail(arena *a, const catalog_entry *entry, const char *key,
-                                 const json *value)
-{
-    catalog_entry *changed = CLONE(a, entry);
-    changed->details = json_with(a, entry->details, key, value);
-    return changed;
-}
-
 static object *found(plan *p, const ast_name *name, const catalog_entry *entry)
 {
     if (!entry)
@@ -95,13 +87,20 @@ object *find_namespace(plan *p, const ast_name *name, object_kind kind)
     return find_named(p, name, p->session->namespace, kind);
 }
 
+object *find_object(plan *p, const ast_name *name, const char *word, name_search search)
+{
+    if (text_equal(word, "CATALOG"))
+        return find_namespace(p, name, OBJECT_CATALOG);
+    if (text_equal(word, "SCHEMA"))
+        return find_namespace(p, name, OBJECT_SCHEMA);
+    return find_relation(p, name, p->session->namespace, search);
+}
+
 static const char *nearest_sibling(plan *p, const catalog_entry *entry)
 {
-    diagnostic ignored;
-    context quiet = {p->arena, &ignored, p->cx->random};
     list siblings, names = {0};
-    TRY(catalog_list(&quiet, p->session->catalog, list_head(entry->name, entry->name.count - 1),
-                     &siblings));
+    TRY(catalog_list(QUIET(p->cx), p->session->catalog,
+                     list_head(entry->name, entry->name.count - 1), &siblings));
     FOR_EACH (const catalog_entry, sibling, siblings)
         list_push(p->arena, &names, list_last(sibling->name));
     return text_nearest(list_last(entry->name), names);
@@ -217,14 +216,4 @@ const char *names_sql(arena *a, list names)
     FOR_EACH (const char, name, names)
         list_push(a, &quoted, name_text(a, name));
     return text_join(a, quoted, ", ");
-}
-
-void plan_details(plan *p, const object *o, const catalog_entry *changed, const char *summary)
-{
-    p->summary = summary;
-    if (changed->name.count)
-        plan_entry(p, STEP_PUT, changed);
-    else
-        plan_obstacle(p, o->written->node.span,
-                      "keys, tags and owners of a table that is not in the catalog");
 }

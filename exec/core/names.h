@@ -11,6 +11,8 @@ typedef enum { PERMANENT_ONLY, TEMPORARY_FIRST } name_search;
 /* These succeed for a name that is free; its entry then has the kind OBJECT_NONE. */
 MUST_CHECK object *find_relation(plan *p, const ast_name *name, list namespace, name_search search);
 MUST_CHECK object *find_namespace(plan *p, const ast_name *name, object_kind kind);
+/* As the statement's `word` says: a CATALOG, a SCHEMA, or else a table or a view. */
+MUST_CHECK object *find_object(plan *p, const ast_name *name, const char *word, name_search search);
 
 /* Fails unless the object exists, and suggests the nearest name. */
 MUST_CHECK bool require_existing(plan *p, const object *o);
@@ -28,9 +30,3 @@ const char *entry_label(arena *a, const catalog_entry *entry);
 const char *object_sql(arena *a, const object *o);
 /* Names, quoted where they must be, with commas between them. */
 const char *names_sql(arena *a, list names);
-
-/* A copy of `entry` with one of its details set, or removed if `value` is NULL. */
-catalog_entry *entry_with_detail(arena *a, const catalog_entry *entry, const char *key,
-                                 const json *value);
-/* Plans to store `changed` as the entry of `o`. A table that is named by its path has none. */
-void plan_details(plan *p, const object *o, const catalog_entry *changed, const char *summary);

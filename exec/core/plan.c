@@ -1,7 +1,13 @@
 #include "exec/core/plan.h"
 
+#include "base/calendar.h"
 #include "base/text.h"
 #include "catalog/store/location.h"
+
+plan plan_start(context *cx, session *s)
+{
+    return (plan){cx, cx->arena, s, .now_micros = clock_millis() * 1000};
+}
 
 void plan_commit_obstacles(plan *p, const commit *c)
 {
@@ -38,13 +44,11 @@ void plan_action(plan *p, plan_actor *act, void *state)
 
 bool plan_note(plan *p, span where, const char *code, const char *format, ...)
 {
-    buffer message = {.arena = p->arena};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&message, format, arguments);
+    const char *message = text_vformat(p->arena, format, arguments);
     va_end(arguments);
-    list_push(p->arena, &p->notes,
-              MAKE(p->arena, diagnostic, code, buffer_text(&message), .span = where));
+    list_push(p->arena, &p->notes, MAKE(p->arena, diagnostic, code, message, .span = where));
     return true;
 }
 

@@ -70,6 +70,9 @@ struct plan {
     const object *broken_view;    /* after a failure: the innermost view that it lay in */
 };
 
+/* One without steps. */
+plan plan_start(context *cx, session *s);
+
 /* Leaves `row` alone if there is no stream. A failure ends the stream. */
 MUST_CHECK bool plan_next_computed(plan *p, context *cx, struct value *row);
 /* Fails with the obstacle, if there is one. */

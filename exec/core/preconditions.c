@@ -33,6 +33,23 @@ bool check_wording(plan *p, const ast_statement *s)
     return true;
 }
 
+bool check_replace_or_keep(plan *p, const ast_statement *s)
+{
+    return !(s->replace && s->if_not_exists) ||
+           fail(p->cx, "CREATE_OR_REPLACE_WITH_IF_NOT_EXISTS_IS_NOT_ALLOWED",
+                "OR REPLACE and IF NOT EXISTS exclude each other");
+}
+
+bool check_location_bound(plan *p, const char *location)
+{
+    const char *unbound =
+        location ? placeholder_within(p->arena, (bytes){location, strlen(location)}) : NULL;
+    return !unbound ||
+           fail(p->cx, "UNBOUND_SQL_PARAMETER", "the placeholder %s in the location has no value",
+                unbound) ||
+           hint(p->cx, "Give it one with --var %s=VALUE.", unbound);
+}
+
 bool check_no_rival(plan *p, const snapshot *s)
 {
     bool is_trusted = p->session->has_no_other_writers || p->session->mode == MODE_CHECK;

@@ -2,11 +2,16 @@
 
 #include "base/text.h"
 
+list usual_namespace(arena *a)
+{
+    return list_plus(a, list_of(a, DEFAULT_CATALOG), DEFAULT_SCHEMA);
+}
+
 session *session_new(arena *a, storage *s, const char *warehouse, session_mode mode,
                      sql_dialect dialect)
 {
     return MAKE(a, session, a, catalog_new(a, s, warehouse, mode != MODE_RUN), mode, dialect,
-                list_plus(a, list_of(a, DEFAULT_CATALOG), DEFAULT_SCHEMA), {a}, {a, true});
+                usual_namespace(a), {a}, {a, true});
 }
 
 bool session_setting_is(const session *s, const char *key, const char *value)

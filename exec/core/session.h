@@ -34,9 +34,14 @@ typedef struct {
     } stand_in;
 } session;
 
+#define TIME_ZONE "spark.sql.session.timeZone"
+#define NAMES_OF_UTC "UTC GMT Z Etc/UTC +00:00"
+
 /* The warehouse of a session that has none of its own. */
 #define MEMORY_WAREHOUSE "memory:/warehouse"
 
+/* The default catalog and its default schema. */
+list usual_namespace(arena *a);
 session *session_new(arena *a, storage *s, const char *warehouse, session_mode mode,
                      sql_dialect dialect);
 bool session_setting_is(const session *s, const char *key, const char *value);

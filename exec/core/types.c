@@ -192,6 +192,11 @@ const char *type_sql(arena *a, const data_type *type)
     return buffer_text(&out);
 }
 
+field *others_field(arena *a)
+{
+    return field_new(a, OTHER_FIELDS, type_of_kind(TYPE_UNKNOWN));
+}
+
 bool field_is_others(const field *f)
 {
     return f->type->kind == TYPE_UNKNOWN && text_equal(f->name, OTHER_FIELDS);

@@ -19,5 +19,6 @@ const char *type_sql(arena *a, const data_type *type);
  * type, then stands for the rest.
  */
 #define OTHER_FIELDS "*"
+field *others_field(arena *a);
 bool field_is_others(const field *f);
 bool type_is_open(const data_type *type);

@@ -54,7 +54,7 @@ void audit_note_parts(arena *scratch, audit *a, list parts, int64_t version, pla
 bool audit_note_unreadable(audit *a, const table_file *file)
 {
     context *cx = a->plan->cx;
-    TRY(!name_among(cx->error->code, "OPERATION_CANCELED MISSING_LIBRARY STORAGE_ERROR"));
+    TRY(!failed_by_circumstance(cx));
     list_push(cx->arena, &a->unreadable, text_copy(cx->arena, cx->error->message));
     note_holder(a, file);
     return true;

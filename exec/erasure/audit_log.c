@@ -58,12 +58,9 @@ static void note_first_drops(const log_visit *v)
     const char *columns = json_get_text(json_get(v->info, "operationParameters"), "columns");
     JSON_EACH (column, json_parse_text(v->arena, columns)) {
         const char *name = json_text(column);
-        list paths;
         if (name)
             lineage_add_dropped(&v->audit->lineage, v->version,
-                                paths_parse(v->arena, name, &paths) && paths.count == 1
-                                    ? *(const list *)paths.items[0]
-                                    : text_split(v->arena, name, '.'));
+                                path_parse(v->arena, name, text_split(v->arena, name, '.')));
     }
 }
 
@@ -230,7 +227,7 @@ bool audit_predicates(audit *a, list log_files)
         if (!strstr(f->name, ".crc") && !is_checkpoint(f) &&
             !read_actions(&cx, &v, (action_reader){ACTION_COMMIT_INFO, search_parameters, &v},
                           &(bool){0}))
-            TRY(!failed_with(&cx, "OPERATION_CANCELED"));
+            TRY(!failed_with(&cx, CANCELLED));
     }
     return true;
 }

@@ -63,7 +63,7 @@ static bool purge_one(context *cx, arena *lasting, size_t index, void *state)
 {
     purge *all = state;
     session own = *all->plan->session;
-    plan p = {cx, cx->arena, &own};
+    plan p = plan_start(cx, &own);
     const json *add = json_parse_text(cx->arena, all->adds.items[index]);
     bytes lines;
     if (!purge_file(&p, all->snapshot, add, &lines)) {

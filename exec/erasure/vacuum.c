@@ -174,7 +174,7 @@ bool plan_vacuuming(plan *p, object *table, vacuum_request request)
     commit_set_metric(a, start, "sizeOfDataToDelete", v->size);
     plan_commit(p, table, start);
     plan_action(p, sweep, v);
-    p->summary = text_format(a, "VACUUM of %lld file%s, %lld bytes", (long long)v->file_count,
-                             v->file_count == 1 ? "" : "s", (long long)v->size);
+    p->summary = text_format(a, "VACUUM of %s, %lld bytes", text_counted(a, v->file_count, "file"),
+                             (long long)v->size);
     return true;
 }

@@ -17,7 +17,7 @@ static bool add_deleted_id(const plan *p, json *stored, const plan_step *step)
         return true;
     const snapshot *s = catalog_load(p->cx, p->session->catalog, step->entry->location);
     json_add_text(p->arena, stored, "table_id", s ? s->metadata.id : NULL);
-    return s || !failed_with(p->cx, "STORAGE_ERROR");
+    return s || !failed_by_circumstance(p->cx);
 }
 
 const json *effects_of(const plan *p, const char *mark)
@@ -52,7 +52,7 @@ static bool delete_table(context *cx, catalog *c, const char *location, const ch
     static const char REMNANTS[] = "DELTA_TRUNCATED_TRANSACTION_LOG DELTA_VERSIONS_NOT_CONTIGUOUS "
                                    "DELTA_STATE_RECOVER_ERROR " STORE_MISSING;
     const snapshot *s = catalog_load(cx, c, location);
-    TRY(s || !failed_with(cx, "STORAGE_ERROR"));
+    TRY(s || !failed_by_circumstance(cx));
     bool is_that_table = s ? s->version == NO_VERSION || table_id_is_up_to(s->metadata.id, id)
                            : !id || name_among(cx->error->code, REMNANTS);
     return !is_that_table || catalog_delete_table(cx, c, location);
@@ -110,7 +110,7 @@ bool session_from_json(context *cx, session *s, const json *stored)
 {
     list current = {0};
     if (!json_texts(cx->arena, json_get(stored, "namespace"), &current) || current.count != 2)
-        current = list_plus(cx->arena, list_of(cx->arena, DEFAULT_CATALOG), DEFAULT_SCHEMA);
+        current = usual_namespace(cx->arena);
     s->namespace = texts_keep(s->arena, current);
     s->settings = (map){s->arena};
     JSON_EACH (setting, json_get(stored, "settings"))

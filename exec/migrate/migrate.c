@@ -96,8 +96,7 @@ static bool check_pending(context *cx, migration_run *run, list migrations)
         if (passes_rehearsal(cx, run, migrations))
             return true;
         diagnostic error = *cx->error;
-        TRY(!failed_with(cx, "OPERATION_CANCELED") &&
-            history_refresh(cx, run->history, &has_moved));
+        TRY(!failed_with(cx, CANCELLED) && history_refresh(cx, run->history, &has_moved));
         *cx->error = error;
     }
     return false;
@@ -168,8 +167,7 @@ static bool take_step(context *cx, migration_run *run, const migration *m, const
     }
     plan_discard(&u.plan);
     diagnostic error = *cx->error;
-    TRY(*has_moved ||
-        (!failed_with(cx, "OPERATION_CANCELED") && history_refresh(cx, h, has_moved)));
+    TRY(*has_moved || (!failed_with(cx, CANCELLED) && history_refresh(cx, h, has_moved)));
     *cx->error = error;
     return *has_moved;
 }

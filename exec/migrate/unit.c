@@ -56,7 +56,7 @@ static bool check_placeholders_bound(context *cx, const piece *text)
 
 static bool plan_next(const planning *p, const ast_statement *statement, plan *out)
 {
-    *out = (plan){p->cx, p->cx->arena, p->session};
+    *out = plan_start(p->cx, p->session);
     TRY(check_placeholders_bound(p->cx, next_text(p)));
     TRY(statement->node.kind != AST_CREATE_TABLE || (p->session->new_table_id = table_id_for(p)));
     return plan_runnable(p->cx, p->session, next_text(p), statement, out) ||
@@ -174,7 +174,7 @@ static bool join_following(const planning *p, list *commits)
 bool unit_plan(context *cx, session *s, const migration *m, const progress *before,
                const char *history_id, unit *u)
 {
-    *u = (unit){{cx, cx->arena, s}, .after = *before};
+    *u = (unit){plan_start(cx, s), .after = *before};
     planning p = {cx, s, m, history_id, u};
     bool may_join = false;
     while (!has_lasting_step(&u->plan) && (u->text = next_text(&p))) {
@@ -209,7 +209,7 @@ bool unit_adopt_session(context *cx, session *s, migration *m)
         plan planned;
         if (statement && changes_only_session(statement))
             TRY((plan_runnable(&scratch, s, text, statement, &planned) && plan_apply(&planned)) ||
-                !failed_with(cx, "STORAGE_ERROR"));
+                !failed_by_circumstance(cx));
     }
     arena_free(scratch.arena);
     return true;

@@ -85,19 +85,6 @@ static const term *typed_literal(const resolver *r, const ast_expr *e)
                : term_opaque(r->arena, "this form of date or time", type, (list){0}, e->node.span);
 }
 
-static value string_value(arena *a, const char *text)
-{
-    buffer data = {.arena = a};
-    for (const char *zero; (zero = strstr(text, TEXT_NUL)); text = zero + strlen(TEXT_NUL)) {
-        buffer_append(&data, text, (size_t)(zero - text));
-        buffer_add_char(&data, '\0');
-    }
-    if (!data.length)
-        return value_of_text(text);
-    buffer_add(&data, text);
-    return (value){.data = buffer_bytes(&data)};
-}
-
 const term *resolve_literal(const resolver *r, const ast_expr *e)
 {
     term literal = {TERM_LITERAL, type_of_kind(TYPE_VOID), e->node.span, .literal = NULL_VALUE};
@@ -114,7 +101,7 @@ const term *resolve_literal(const resolver *r, const ast_expr *e)
         break;
     case AST_STRING:
         literal.type = type_of_kind(TYPE_STRING);
-        literal.literal = string_value(r->arena, e->text);
+        literal.literal = (value){.data = text_to_bytes(r->arena, e->text)};
         break;
     default:
         break;

@@ -30,6 +30,7 @@ resolver resolver_new(plan *p);
 
 /* expression.c */
 MUST_CHECK const term *resolve_expression(const resolver *r, const scope *s, const ast_expr *e);
+#define NOT_BOOLEAN "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN"
 /* A boolean without aggregates. `code` is the class for one of another type. */
 MUST_CHECK const term *resolve_condition(const resolver *r, const scope *s, const ast_expr *e,
                                          const char *code);

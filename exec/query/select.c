@@ -6,8 +6,6 @@
 #include "exec/expr/function.h"
 #include "exec/query/resolver.h"
 
-#define UNGROUPED "UNRESOLVED_COLUMN.WITH_SUGGESTION"
-
 typedef struct {
     const resolver *r;
     scope scope; /* its aliases are the select list */
@@ -166,9 +164,9 @@ static bool group(selection *s, list *outputs)
     /* To Spark, a column that only HAVING or ORDER BY names, and that is no key, does not exist. */
     FOR_EACH (const term, output, *outputs)
         TRY((outputs->items[output_index] = (term *)over_groups(s->r, groups, output)) ||
-            (output_index >= s->scope.aliases.count && recode(s->r->cx, UNGROUPED)));
+            (output_index >= s->scope.aliases.count && recode(s->r->cx, UNRESOLVED_COLUMN)));
     TRY(!s->having || (s->having = over_groups(s->r, groups, s->having)) ||
-        recode(s->r->cx, UNGROUPED));
+        recode(s->r->cx, UNRESOLVED_COLUMN));
     list fields = {0};
     FOR_EACH (const term, output, groups->outputs)
         list_push(a, &fields, field_new(a, output->name ? output->name : "", output->type));
@@ -244,8 +242,7 @@ static bool add_source(selection *s, const ast_query *q)
     s->rows = from.relation;
     if (!q->where)
         return true;
-    const term *condition =
-        resolve_condition(r, &s->scope, q->where, "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN");
+    const term *condition = resolve_condition(r, &s->scope, q->where, NOT_BOOLEAN);
     s->rows = relation_over(a, RELATION_FILTER, s->rows, list_of(a, condition));
     return condition;
 }
@@ -286,8 +283,7 @@ const relation *resolve_select(const resolver *r, const scope *outer, const ast_
     s.scope.aliases_first = true;
     TRY(!q->having || (s.having = resolve_expression(r, &s.scope, q->having)));
     TRY(!s.having || s.having->type->kind <= TYPE_BOOLEAN || type_is_unknown(s.having->type) ||
-        fail_at(r->cx, q->having->node.span, "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN",
-                "the condition must be a boolean"));
+        fail_at(r->cx, q->having->node.span, NOT_BOOLEAN, "the condition must be a boolean"));
     TRY(!tail || add_order(&s, tail));
     return finish(&s, q->group_by.count, q->distinct);
 }

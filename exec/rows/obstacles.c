@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "catalog/delta/schema.h"
 
-#define TIME_ZONE "spark.sql.session.timeZone"
-
 enum { TERM_SIZE_LIMIT = 1 << 20, STEP_LIMIT = 20000 };
 
 static bool looks_for_obstacles(const plan *p)
@@ -36,8 +34,7 @@ static void note_collation(plan *p, const term *operand)
 static void note_meanings(plan *p, const term *t)
 {
     const char *zone = map_get(&p->session->settings, TIME_ZONE);
-    if (zone && type_contains(t->type, TYPE_TIMESTAMP) &&
-        !name_among(zone, "UTC Etc/UTC GMT Z +00:00"))
+    if (zone && type_contains(t->type, TYPE_TIMESTAMP) && !name_among(zone, NAMES_OF_UTC))
         plan_obstacle(p, t->span, "timestamps while " TIME_ZONE " is not UTC");
     FOR_EACH (const term, input, t->inputs) {
         if (t->kind != TERM_FIELD)

@@ -59,8 +59,8 @@ bool verify_condition(plan *p, const relation *rows, const term *condition, cons
     TRY(count_rows(p, rows, call(p, "not", call(p, "is true", condition)), &count));
     return !count ||
            fail_at(p->cx, condition->span, "DELTA_NEW_CHECK_CONSTRAINT_VIOLATION",
-                   "the constraint is false or NULL for %lld row%s", (long long)count,
-                   count == 1 ? "" : "s") ||
+                   "the constraint is false or NULL for %s",
+                   text_counted(p->arena, count, "row")) ||
            hint(p->cx, "See which:\nSELECT * FROM %s WHERE (%s) IS NOT TRUE;",
                 object_sql(p->arena, rows->table), text);
 }
@@ -88,8 +88,8 @@ bool verify_not_null(plan *p, const object *table, list path, span where)
     TRY(count_rows(p, rows, call(p, "is null", column), &count));
     const char *name = path_text(a, path);
     return !count ||
-           fail_at(p->cx, where, "DELTA_NEW_NOT_NULL_VIOLATION", "%s is NULL in %lld row%s", name,
-                   (long long)count, count == 1 ? "" : "s") ||
+           fail_at(p->cx, where, "DELTA_NEW_NOT_NULL_VIOLATION", "%s is NULL in %s", name,
+                   text_counted(p->arena, count, "row")) ||
            hint(p->cx, "Fill it in first:\nUPDATE %s SET %s = ... WHERE %s IS NULL;",
                 object_sql(a, table), name, name);
 }

@@ -13,16 +13,6 @@ static bool is_subquery(const term *t)
     return t->kind == TERM_OPAQUE && t->relation;
 }
 
-static bool is_random(const term *t)
-{
-    return t->function && t->function->traits & RANDOM;
-}
-
-static bool is_aggregate(const term *t)
-{
-    return t->function && t->function->traits & AGGREGATE;
-}
-
 static bool varies(const term *t)
 {
     return is_subquery(t) ||
@@ -104,8 +94,9 @@ bool check_default(plan *p, const field *f, const ast_expr *written, default_use
     TRY(!term_find(t, is_subquery) ||
         fail_at(p->cx, where, "INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION",
                 "a default cannot hold a query"));
-    TRY(!term_find(t, is_aggregate) || fail_at(p->cx, where, "INVALID_DEFAULT_VALUE.NOT_CONSTANT",
-                                               "a default cannot hold an aggregate"));
+    TRY(!term_find(t, term_is_aggregate) ||
+        fail_at(p->cx, where, "INVALID_DEFAULT_VALUE.NOT_CONSTANT",
+                "a default cannot hold an aggregate"));
     TRY(has_value(p, t) || blame(p->cx, where));
     if (!default_fits(p, written, t, f->type, use)) {
         bool cast_helps = default_fits(p, written, t, f->type, OF_OLD_COLUMN);
@@ -115,7 +106,7 @@ bool check_default(plan *p, const field *f, const ast_expr *written, default_use
                (cast_helps && hint(p->cx, "Write CAST(%s AS %s).", span_text(a, p->text, where),
                                    type_sql(a, f->type)));
     }
-    return p->session->dialect == DIALECT_DATABRICKS || !term_find(t, is_random) ||
+    return p->session->dialect == DIALECT_DATABRICKS || !term_find(t, term_is_random) ||
            fail_at(p->cx, where,
                    use == OF_OLD_COLUMN ? "INVALID_DEFAULT_VALUE.NOT_CONSTANT"
                                         : "INVALID_NON_DETERMINISTIC_EXPRESSIONS",

@@ -6,7 +6,6 @@
 #define AUTO_MERGE "spark.databricks.delta.schema.autoMerge.enabled"
 #define MERGE_HINT                                                                                 \
     "Add the columns with ALTER TABLE, or let INSERT add them:\nSET " AUTO_MERGE " = true;"
-#define NOT_BOOLEAN "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN"
 
 typedef enum {
     FIT_BY_POSITION, /* for INSERT; this and the next say how the fields of structs are matched */

@@ -96,10 +96,11 @@ def is_data_read(request):
     ("sql", "is_throttled"),
     [
         ("DESCRIBE t", lambda _: True),
+        ("DROP TABLE t", lambda request: "_delta_log" in request.path),
         ("ALTER TABLE t ADD COLUMN c INT", is_commit),
         ("REORG TABLE t APPLY (PURGE)", is_data_read),
     ],
-    ids=["reading", "committing", "on a worker thread"],
+    ids=["reading", "dropping", "committing", "on a worker thread"],
 )
 def test_an_interrupt_ends_the_retries(s3, sql, is_throttled):
     def answer(request):

@@ -56,10 +56,9 @@ TEST_EACH(invalid_utf8_is_found, encodings)
                       encodings[row].valid_length);
 }
 
-TEST(width_differs_from_the_count_of_characters)
+TEST(a_combining_mark_is_a_character)
 {
     ck_assert_uint_eq(utf8_characters(bytes_of("a日本e\u0301")), 5);
-    ck_assert_uint_eq(utf8_width(bytes_of("a日本e\u0301")), 6);
 }
 
 TEST(zero_bytes_survive_as_text)
