@@ -14,6 +14,10 @@ static const struct {
     opening opens;
 } planners[AST_KINDS] = {EACH_STATEMENT(AS_ROW)};
 
+#define AS_ONE(kind, function, opens) +1
+_Static_assert(AST_CREATE_TABLE EACH_STATEMENT(AS_ONE) == AST_KINDS,
+               "a kind of statement has no planner");
+
 /* The name of a placeholder that stands unreplaced in a string or a quoted name; or NULL. */
 static const char *quoted_placeholder(arena *a, const piece *text)
 {
@@ -64,6 +68,13 @@ bool plan_runnable(context *cx, session *s, const piece *text, const ast_stateme
     return check_no_obstacle(p) || explain_failure(p, text, statement);
 }
 
+void place_notes(const plan *p, const piece *text, const ast_statement *statement)
+{
+    FOR_EACH (diagnostic, note, p->notes)
+        if (!note->span.end)
+            note->span = statement->table ? statement->table->node.span : text->span;
+}
+
 bool wait_to_try_again(context *cx, uint64_t losses)
 {
     TRY(failed_with(cx, STORE_TAKEN));
@@ -73,7 +84,7 @@ bool wait_to_try_again(context *cx, uint64_t losses)
     uint64_t pause =
         random_next(cx->arena, cx->random) % MIN(500 * losses, (uint64_t)LONGEST_PAUSE_MICROS);
     nanosleep(&(struct timespec){.tv_nsec = (long)pause * 1000}, NULL);
-    return true;
+    return check_not_cancelled(cx);
 }
 
 bool execute_statement(context *cx, session *s, const piece *text, const ast_statement *statement,

@@ -9,7 +9,10 @@ MUST_CHECK bool plan_statement(context *cx, session *s, const piece *text,
 /* The same, but what cannot be run here is a failure. */
 MUST_CHECK bool plan_runnable(context *cx, session *s, const piece *text,
                               const ast_statement *statement, plan *p);
-/* After a failure: pauses and succeeds if that was a lost race, unless there have been too many. */
+/* Points the notes that have no place at the table, or else at the statement. */
+void place_notes(const plan *p, const piece *text, const ast_statement *statement);
+/* After a failure: pauses and succeeds if that was a lost race, unless there have been too many
+ * or the work is cancelled. */
 MUST_CHECK bool wait_to_try_again(context *cx, uint64_t losses);
 
 /* Plans and applies. After losing a race with another writer, it does both again. */

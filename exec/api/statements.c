@@ -156,12 +156,9 @@ static deltaddl_status run_next(deltaddl *db, context *cx, void *arguments)
         *p = (plan){0};
         return status_of(blame(cx, text.span));
     }
-    FOR_EACH (diagnostic, note, p->notes) {
-        note->span = note->span.end     ? note->span
-                     : statement->table ? statement->table->node.span
-                                        : text.span;
+    place_notes(p, &text, statement);
+    FOR_EACH (const diagnostic, note, p->notes)
         api_note(db, note, DELTADDL_SEVERITY_WARNING);
-    }
     api_describe_outcome(cx->arena, p, &db->result);
     if (p->row_type)
         describe_columns(cx->arena, p->row_type, &db->result);

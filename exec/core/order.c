@@ -49,18 +49,12 @@ int version_compare(const char *left, const char *right)
     return order;
 }
 
-static const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* Flyway's versions count across subfolders. Other files go folder by folder. */
 typedef enum { STAGE_FLYWAY, STAGE_OTHER, STAGE_REPEATABLE } stage;
 
 static stage stage_of(const script_file *file)
 {
-    const char *name = file_name(file->path);
+    const char *name = location_name(file->path);
     if (file->repeatable)
         return STAGE_REPEATABLE;
     return file->version && *name == 'V' && strstr(name, "__") ? STAGE_FLYWAY : STAGE_OTHER;
@@ -68,7 +62,7 @@ static stage stage_of(const script_file *file)
 
 static int folder_order(const char *left, const char *right)
 {
-    const char *left_name = file_name(left), *right_name = file_name(right);
+    const char *left_name = location_name(left), *right_name = location_name(right);
     if (left_name - left == right_name - right &&
         strncmp(left, right, (size_t)(left_name - left)) == 0)
         return 0;
@@ -88,7 +82,7 @@ static int script_order(const void *left, const void *right)
     if (!order)
         order = l->version && r->version ? version_compare(l->version, r->version)
                                          : !l->version - !r->version;
-    order = order ? order : strverscmp(file_name(l->path), file_name(r->path));
+    order = order ? order : strverscmp(location_name(l->path), location_name(r->path));
     return order ? order : strcmp(l->path, r->path);
 }
 
@@ -102,8 +96,8 @@ static bool is_forward_script(arena *a, const char *name)
 
 const script_file *script_file_at(arena *a, const char *path, const char *name)
 {
-    return MAKE(a, script_file, path, version_in(a, file_name(path)),
-                text_after(file_name(path), "R__") != NULL, name);
+    return MAKE(a, script_file, path, version_in(a, location_name(path)),
+                text_after(location_name(path), "R__") != NULL, name);
 }
 
 static bool gather(context *cx, const char *folder, const char *below, int depth, list *files)

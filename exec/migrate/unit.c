@@ -66,12 +66,8 @@ static bool plan_next(const planning *p, const ast_statement *statement, plan *o
 static void count_statement(const planning *p, const ast_statement *statement, const plan *planned)
 {
     progress *after = &p->unit->after;
-    FOR_EACH (diagnostic, note, planned->notes) {
-        note->span = note->span.end     ? note->span
-                     : statement->table ? statement->table->node.span
-                                        : next_text(p)->span;
-        list_push(p->cx->arena, &p->unit->notes, note);
-    }
+    place_notes(planned, next_text(p), statement);
+    list_extend(p->cx->arena, &p->unit->notes, planned->notes);
     after->checksum = p->migration->checksums.items[after->statements++];
     after->position++;
 }

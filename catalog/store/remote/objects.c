@@ -19,8 +19,7 @@ const address *object_address(context *cx, void *client, const char *location)
 /* Saves asking whether such a name is a folder. */
 static bool names_a_file(const char *key)
 {
-    const char *name = strrchr(key, '/') ? strrchr(key, '/') + 1 : key,
-               *suffix = strrchr(name, '.');
+    const char *name = location_name(key), *suffix = strrchr(name, '.');
     return !strchr(name, '=') && (text_equal(name, "_last_checkpoint") ||
                                   (suffix && name_among(suffix, ".json .crc .parquet .bin")));
 }
