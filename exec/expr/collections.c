@@ -88,6 +88,7 @@ static bool chain(invocation *c)
     for (size_t i = 0; i < parts.count; i++) {
         if (parts.items[i].is_null)
             return give(c, NULL_VALUE);
+        TRY(check_result_size(c, items.length + parts.items[i].count * sizeof(value)));
         buffer_append(&items, parts.items[i].items, parts.items[i].count * sizeof(value));
     }
     return (c->term->type->kind == TYPE_MAP ? give_map : give_items)(c, (const void *)items.data,

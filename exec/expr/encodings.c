@@ -13,6 +13,7 @@ enum { BYTES_PER_BASE64_LINE = 57 };
 
 static bool give_hex(invocation *c, bytes data, const char *digits)
 {
+    TRY(check_result_size(c, 2 * (int128)data.length));
     buffer out = {.arena = c->cx->arena};
     for (size_t i = 0; i < data.length; i++) {
         buffer_add_char(&out, digits[(uint8_t)data.data[i] >> 4]);
@@ -66,6 +67,7 @@ static bool bin(invocation *c)
 static bool base64(invocation *c)
 {
     bytes data = c->arguments[0].data;
+    TRY(check_result_size(c, (int128)data.length * 4 / 3));
     buffer out = {.arena = c->cx->arena};
     for (size_t at = 0; at < data.length; at += BYTES_PER_BASE64_LINE) {
         buffer_add(&out, at ? "\r\n" : "");

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "exec/expr/coercion.h"
 
+enum { RESULT_SIZE_LIMIT = 256 << 20, BATCH_MEMORY_LIMIT = 1 << 30, SMALL_RESULT = 4096 };
+
 static const function *const sections[] = {
     logic_functions,    number_functions, aggregate_functions,    string_functions,
     encoding_functions, date_functions,   date_pattern_functions, collection_functions};
@@ -254,4 +256,15 @@ const term *term_call(context *cx, const function *f, list arguments, span where
                                 : type_of_kind(letters[letter_row(result)].kind);
     TRY(!f->type || has_unknown_input(&made) || f->type(cx, &made));
     return term_new(cx->arena, made);
+}
+
+bool check_result_size(const invocation *c, int128 size)
+{
+    if (size <= SMALL_RESULT)
+        return true;
+    TRY(size <= RESULT_SIZE_LIMIT ||
+        fail(c->cx, "LIMIT_EXCEEDED", "the result of %s would be larger than %d MiB",
+             c->term->function->name, RESULT_SIZE_LIMIT >> 20));
+    return arena_size(c->cx->arena) <= BATCH_MEMORY_LIMIT ||
+           fail(c->cx, "LIMIT_EXCEEDED", "computing one batch of rows takes more than 1 GiB");
 }

@@ -72,6 +72,8 @@ MUST_CHECK const data_type *unify_inputs(context *cx, term *call, size_t first, 
                                          bool and_last);
 bool refuse_input(context *cx, const term *call, size_t index, const char *wanted);
 bool refuse_overflow(const invocation *c);
+/* Call it before a string or an array grows to `size` bytes. */
+MUST_CHECK bool check_result_size(const invocation *c, int128 size);
 /* A whole number or a decimal, which must fit in the call's type. */
 MUST_CHECK bool give_exact(invocation *c, int128 number);
 

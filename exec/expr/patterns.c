@@ -8,7 +8,8 @@
 #include "exec/expr/letters.h"
 
 #define PCRE2 "libpcre2-8.so.0"
-#define JAVA_LINES "(*ANYCRLF)"
+/* Lines end as in Java, and backtracking may take 64 MiB. */
+#define SETTINGS "(*ANYCRLF)(*LIMIT_HEAP=65536)"
 
 static size_t after_character(bytes text, size_t at)
 {
@@ -71,6 +72,7 @@ bool like(invocation *c)
 typedef struct {
     arena *lasting, *of_pattern;
     bytes pattern;
+    bool takes_invalid_text;
     pcre2_code *code;
     pcre2_match_data *match;
     __typeof__(pcre2_match) *search;
@@ -103,15 +105,18 @@ static const regexp *compiled(const invocation *c)
 {
     context *cx = c->cx;
     regexp *r = c->term->state;
-    bytes pattern = c->arguments[1].data;
-    if (r->code &&
+    bytes text = c->arguments[0].data, pattern = c->arguments[1].data;
+    /* Code that takes invalid text validates all of it again for each match. */
+    bool is_invalid = utf8_valid_length(text) < text.length;
+    if (r->code && r->takes_invalid_text == is_invalid &&
         !value_compare(type_of_kind(TYPE_STRING), (value){.data = r->pattern}, c->arguments[1]))
         return r;
     TRY(!has_nested_class(pattern) ||
         fail(cx, NOT_EXECUTABLE, "not supported here: a class of characters within another"));
     if (r->of_pattern)
         arena_free(r->of_pattern);
-    *r = (regexp){r->lasting, arena_child(r->lasting), .search = DYNAMIC(cx, PCRE2, pcre2_match_8)};
+    *r = (regexp){r->lasting, arena_child(r->lasting), .takes_invalid_text = is_invalid,
+                  .search = DYNAMIC(cx, PCRE2, pcre2_match_8)};
     TRY(r->search);
     void **code =
         arena_defer(r->of_pattern, (void (*)(void *))dynamic_load(cx, PCRE2, "pcre2_code_free_8"));
@@ -121,15 +126,16 @@ static const regexp *compiled(const invocation *c)
     int error;
     size_t place;
     buffer source = {.arena = cx->arena};
-    buffer_add(&source, JAVA_LINES);
+    buffer_add(&source, SETTINGS);
     buffer_append(&source, pattern.data, pattern.length);
-    uint32_t escapes = memmem(source.data, source.length, "\\u", 2) ? PCRE2_ALT_BSUX : 0;
-    *code = DYNAMIC(cx, PCRE2, pcre2_compile_8)((PCRE2_SPTR)source.data, source.length,
-                                                PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | escapes,
+    uint32_t flags = PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C |
+                     (is_invalid ? PCRE2_MATCH_INVALID_UTF : 0) |
+                     (memmem(source.data, source.length, "\\u", 2) ? PCRE2_ALT_BSUX : 0);
+    *code = DYNAMIC(cx, PCRE2, pcre2_compile_8)((PCRE2_SPTR)source.data, source.length, flags,
                                                 &error, &place, NULL);
     TRY(*code || fail(cx, "INVALID_PARAMETER_VALUE.PATTERN",
                       "the regular expression '%s' is malformed near byte %zu",
-                      value_as_text(cx->arena, c->arguments[1]), place - strlen(JAVA_LINES)));
+                      value_as_text(cx->arena, c->arguments[1]), place - strlen(SETTINGS)));
     if (!(r->match = *match =
               DYNAMIC(cx, PCRE2, pcre2_match_data_create_from_pattern_8)(*code, NULL)))
         arena_exhausted(cx->arena);
@@ -143,13 +149,15 @@ static const regexp *compiled(const invocation *c)
 static bool find_next(const invocation *c, const regexp *r, size_t *at, bool *found)
 {
     bytes text = c->arguments[0].data;
-    int outcome = *at > text.length ? PCRE2_ERROR_NOMATCH
-                                    : r->search(r->code, (PCRE2_SPTR)(text.length ? text.data : ""),
-                                                text.length, *at, 0, r->match, NULL);
+    int outcome =
+        *at > text.length
+            ? PCRE2_ERROR_NOMATCH
+            : r->search(r->code, (PCRE2_SPTR)(text.length ? text.data : ""), text.length, *at,
+                        r->takes_invalid_text ? 0 : PCRE2_NO_UTF_CHECK, r->match, NULL);
     if ((*found = outcome >= 0))
         *at = r->groups[1] > r->groups[0] ? r->groups[1] : after_character(text, r->groups[1]);
     return *found || outcome == PCRE2_ERROR_NOMATCH ||
-           fail(c->cx, "LIMIT_EXCEEDED", "the regular expression takes too long to match");
+           fail(c->cx, "LIMIT_EXCEEDED", "the regular expression takes too much time or memory");
 }
 
 static bool write_group(const invocation *c, const regexp *r, int64_t group, buffer *out)
@@ -160,7 +168,7 @@ static bool write_group(const invocation *c, const regexp *r, int64_t group, buf
     const size_t *ends = r->groups + 2 * group;
     if (ends[0] < ends[1])
         buffer_append(out, c->arguments[0].data.data + ends[0], ends[1] - ends[0]);
-    return true;
+    return check_result_size(c, out->length);
 }
 
 bool regexp_matches(invocation *c)
@@ -192,7 +200,7 @@ static bool write_replacement(const invocation *c, const regexp *r, buffer *out)
         else
             buffer_add_char(out, text.data[i += text.data[i] == '\\' && i + 1 < text.length]);
     }
-    return true;
+    return check_result_size(c, out->length);
 }
 
 bool regexp_replace(invocation *c)
@@ -233,6 +241,7 @@ bool regexp_split(invocation *c)
             continue;
         found &= --left > 0 && (r->pattern.length || r->groups[0] < text.length);
         size_t end = found ? MAX(r->groups[0], start) : text.length;
+        TRY(check_result_size(c, parts.length));
         buffer_append(&parts, &(value){.data = {text.data + start, end - start}}, sizeof(value));
         start = r->groups[1];
     }

@@ -7,8 +7,6 @@
 #include "exec/expr/letters.h"
 #include "exec/expr/patterns.h"
 
-enum { STRING_SIZE_LIMIT = 1 << 28 };
-
 static bytes argument(const invocation *c, size_t index)
 {
     return c->arguments[index].data;
@@ -107,13 +105,6 @@ static bool trim(invocation *c)
     return give_bytes(c, text);
 }
 
-static bool check_size(const invocation *c, int64_t count, size_t each)
-{
-    return count * (int128)each <= STRING_SIZE_LIMIT ||
-           fail(c->cx, "LIMIT_EXCEEDED", "the result of %s would be longer than %d MiB",
-                c->term->function->name, STRING_SIZE_LIMIT >> 20);
-}
-
 static bool pad(invocation *c)
 {
     bool in_bytes = is_binary(c);
@@ -123,7 +114,7 @@ static bool pad(invocation *c)
             each = length_of(filler, in_bytes);
     if (missing <= 0 || !each)
         return give_bytes(c, slice(text, 0, wanted, in_bytes));
-    TRY(check_size(c, missing / each, filler.length));
+    TRY(check_result_size(c, missing / each * (int128)filler.length));
     buffer out = {.arena = c->cx->arena};
     bool on_left = c->term->function->variant == LEFT;
     buffer_append(&out, text.data, on_left ? 0 : text.length);
@@ -137,7 +128,7 @@ static bool repeat(invocation *c)
 {
     bytes text = c->count > 1 ? argument(c, 0) : (bytes){" ", 1};
     int64_t times = text.length ? c->arguments[c->count - 1].integer : 0;
-    TRY(check_size(c, times, text.length));
+    TRY(check_result_size(c, times * (int128)text.length));
     buffer out = {.arena = c->cx->arena};
     for (; times > 0; times--)
         buffer_append(&out, text.data, text.length);
@@ -153,7 +144,7 @@ static bool replace(invocation *c)
          text = from(text, (size_t)(at - text.data) + old.length)) {
         buffer_append(&out, text.data, (size_t)(at - text.data));
         buffer_append(&out, new.data, new.length);
-        TRY(check_size(c, 1, out.length));
+        TRY(check_result_size(c, out.length));
     }
     buffer_append(&out, text.data, text.length);
     return give_bytes(c, buffer_bytes(&out));
@@ -277,13 +268,16 @@ static bool character_of_code(invocation *c)
     return give_bytes(c, buffer_bytes(&out));
 }
 
-static void join_value(buffer *out, bytes separator, value part, bool *started)
+static bool join_value(const invocation *c, buffer *out, bytes separator, value part, bool *started)
 {
     if (part.is_null)
-        return;
-    buffer_append(out, separator.data, *started ? separator.length : 0);
+        return true;
+    separator.length = *started ? separator.length : 0;
+    TRY(check_result_size(c, out->length + separator.length + part.data.length));
+    buffer_append(out, separator.data, separator.length);
     buffer_append(out, part.data.data, part.data.length);
     *started = true;
+    return true;
 }
 
 /* The variant is the position of the separator. Other arguments are strings, or arrays of them. */
@@ -299,11 +293,11 @@ static bool join(invocation *c)
         value v = c->arguments[i];
         bool is_array = input_type(c->term, i)->kind == TYPE_ARRAY && !v.is_null;
         for (size_t k = 0; k < (is_array ? v.count : 1); k++)
-            join_value(&out, separator.data,
-                       !is_array                                        ? v
-                       : v.items[k].is_null && position && c->count > 2 ? c->arguments[2]
-                                                                        : v.items[k],
-                       &started);
+            TRY(join_value(c, &out, separator.data,
+                           !is_array                                        ? v
+                           : v.items[k].is_null && position && c->count > 2 ? c->arguments[2]
+                                                                            : v.items[k],
+                           &started));
     }
     return give_bytes(c, buffer_bytes(&out));
 }
@@ -337,9 +331,11 @@ static bool concat(invocation *c)
 {
     buffer out = {.arena = c->cx->arena};
     bool of_arrays = c->term->type->kind == TYPE_ARRAY;
-    for (const value *v = c->arguments; v < c->arguments + c->count; v++)
-        buffer_append(&out, of_arrays ? (const void *)v->items : v->data.data,
-                      of_arrays ? v->count * sizeof *v : v->data.length);
+    for (const value *v = c->arguments; v < c->arguments + c->count; v++) {
+        size_t size = of_arrays ? v->count * sizeof *v : v->data.length;
+        TRY(check_result_size(c, out.length + size));
+        buffer_append(&out, of_arrays ? (const void *)v->items : v->data.data, size);
+    }
     if (of_arrays)
         return give(c,
                     (value){.items = (const void *)out.data, .count = out.length / sizeof(value)});
