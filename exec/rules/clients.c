@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "catalog/delta/feature.h"
 #include "exec/core/order.h"
 #include "exec/core/scripts.h"
 
@@ -115,20 +116,20 @@ static const client_fact built_in[] = {
     {"fabric-pipelines", WIDENING, NULL, VERDICT_UNKNOWN, "only Copy and Lookup can read it"},
 };
 
-static bool applies(const client_fact *fact, const char *reader, const char *feature)
+static bool applies(const client_fact *fact, const char *reader, const char *demand)
 {
     const char *rest = name_after(reader, fact->client);
-    TRY(rest && (!*rest || *rest == '@') && name_among(feature, fact->features));
+    TRY(rest && (!*rest || *rest == '@') && name_among(demand, fact->features));
     return !fact->since || !*rest || version_compare(rest + 1, fact->since) >= 0;
 }
 
-const client_fact *client_fact_for(list overrides, const char *reader, const char *feature)
+const client_fact *client_fact_for(list overrides, const char *reader, const char *demand)
 {
     FOR_EACH (const client_fact, fact, overrides)
-        if (applies(fact, reader, feature))
+        if (applies(fact, reader, demand))
             return fact;
     for (const client_fact *fact = built_in; fact < built_in + COUNT_OF(built_in); fact++)
-        if (applies(fact, reader, feature))
+        if (applies(fact, reader, demand))
             return fact;
     return NULL;
 }
@@ -145,6 +146,40 @@ list client_names(arena *a, list overrides)
     return names;
 }
 
+/* Whether it is not empty, and has only ASCII letters, digits and the `others`. */
+static bool is_spelled_with(const char *text, const char *others)
+{
+    TRY(text && *text);
+    while (is_word_char(*text) || (*text && strchr(others, *text)))
+        text++;
+    return !*text;
+}
+
+static bool are_features(arena *a, const char *names)
+{
+    list each = text_split(a, names, ' ');
+    FOR_EACH (const char, name, each)
+        TRY(feature_named(name) < FEATURE_COUNT ||
+            name_among(name, MAPPING ":id " MAPPING ":partitioned " WIDENING ":other"));
+    return true;
+}
+
+/* An entry with a slip in it would never apply, and nobody would know. NULL if there is none. */
+static const char *key_at_fault(arena *a, const json *row, const client_fact *fact)
+{
+    JSON_EACH (member, row)
+        if (json_key(member) &&
+            !name_among(json_key(member), "client feature since verdict remark"))
+            return json_key(member);
+    if (!is_spelled_with(fact->client, "-"))
+        return "client";
+    if (!fact->features || !are_features(a, fact->features))
+        return "feature";
+    if (json_get(row, "since") && !(is_spelled_with(fact->since, ".") && is_digit(*fact->since)))
+        return "since";
+    return fact->verdict > VERDICT_UNKNOWN ? "verdict" : NULL;
+}
+
 bool clients_read(context *cx, const char *path, list *facts)
 {
     static const char *const verdicts[] = {"works", "read-only", "refuses", "wrong-results",
@@ -153,6 +188,8 @@ bool clients_read(context *cx, const char *path, list *facts)
     TRY(read_input(cx, path, &content));
     size_t mark = text_after(content.data, "\xEF\xBB\xBF") ? 3 : 0;
     const json *rows = json_parse(cx->arena, (bytes){content.data + mark, content.length - mark});
+    TRY(rows || fail(cx, "INVALID_OPTIONS", "%s is not valid JSON", path) ||
+        hint(cx, "JSON allows no comments, and no comma after the last entry."));
     TRY(json_is_array(rows) || fail(cx, "INVALID_OPTIONS", "%s is not a JSON array", path));
     JSON_EACH (row, rows) {
         client_fact fact = {json_get_text(row, "client"), json_get_text(row, "feature"),
@@ -160,12 +197,13 @@ bool clients_read(context *cx, const char *path, list *facts)
         while (fact.verdict < COUNT_OF(verdicts) &&
                !text_equal(verdicts[fact.verdict], json_get_text(row, "verdict")))
             fact.verdict++;
-        if (!fact.client || !fact.features || fact.verdict == COUNT_OF(verdicts) ||
-            (json_get(row, "since") && !fact.since))
-            return fail(cx, "INVALID_OPTIONS", "entry %u of %s is malformed", facts->count + 1,
-                        path) ||
+        const char *key = key_at_fault(cx->arena, row, &fact);
+        if (key)
+            return fail(cx, "INVALID_OPTIONS", "entry %u of %s is malformed at \"%s\"",
+                        facts->count + 1, path, key) ||
                    hint(cx, "Write {\"client\": \"polars\", \"feature\": \"columnMapping\", "
-                            "\"since\": \"2.0\", \"verdict\": \"works\"}. "
+                            "\"since\": \"2.0\", \"verdict\": \"works\"}. A client's name has "
+                            "letters, digits, _ and -. "
                             "A verdict is works, read-only, refuses, wrong-results or unknown.");
         list_push(cx->arena, facts, CLONE(cx->arena, &fact));
     }

@@ -28,5 +28,5 @@ MUST_CHECK bool clients_read(context *cx, const char *path, list *facts);
  * The first fact that applies, among `overrides` and then the built-in ones; or NULL. `reader` is a
  * client, perhaps with @ and its version. Without a version it is the newest.
  */
-const client_fact *client_fact_for(list overrides, const char *reader, const char *feature);
+const client_fact *client_fact_for(list overrides, const char *reader, const char *demand);
 list client_names(arena *a, list overrides);

@@ -326,11 +326,28 @@ TEST(a_file_overrides_what_is_known_of_clients)
                                       .clients = script_at("clients.json", facts)};
     ck_assert_str_eq(the_finding(check_history(TABLE, options), "breaks-reader")->message,
                      "ours gives wrong results for default.t once it has columnMapping; NULLs");
+}
 
-    script_at("clients.json", double_quoted("[{'client': 'ours', 'verdict': 'fine'}]"));
-    options.paths = TEXTS(history_of(TABLE));
-    ck_assert(!try_check(options));
-    ASSERT_CONTAINS(deltaddl_error(db)->message, "entry 1 of clients.json is malformed");
+static const struct {
+    const char *right, *wrong, *message;
+} slips[] = {
+    {"works", "fine", "entry 1 of clients.json is malformed at \"verdict\""},
+    {"ours", " ours", "at \"client\""},
+    {"columnMapping", "column_mapping", "at \"feature\""},
+    {"'2.0'", "'v2'", "at \"since\""},
+    {"'2.0'", "2.0", "at \"since\""},
+    {"since", "version", "at \"version\""},
+    {"}", "},", "is not valid JSON"},
+};
+
+TEST_EACH(a_slip_in_the_file_of_clients_is_named, slips)
+{
+    const char *facts =
+        "[{'client': 'ours', 'feature': 'columnMapping', 'since': '2.0', 'verdict': 'works'}]";
+    facts = double_quoted(replaced(facts, slips[row].right, slips[row].wrong));
+    ck_assert(!try_check((deltaddl_check_options){.clients = script_at("clients.json", facts),
+                                                  .paths = TEXTS(history_of(TABLE))}));
+    ASSERT_CONTAINS(deltaddl_error(db)->message, slips[row].message);
 }
 
 TEST(each_rule_has_a_page_that_the_manual_links_to)
