@@ -32,7 +32,8 @@ static const char *advice_on(const char *operand)
 static int refuse_file(const deltaddl *db, const options *o, const char *path)
 {
     deltaddl_diagnostic error = *deltaddl_error(db);
-    error.hint = error.hint ? error.hint : advice_on(path);
+    if (!error.hint && strcmp(error.code, "UNREADABLE_INPUT") == 0 && strcmp(path, "-") != 0)
+        error.hint = advice_on(path);
     print_failure(&error, o, 0);
     return EXIT_USAGE;
 }

@@ -80,30 +80,52 @@ static void add_as_string(buffer *text, const char *value)
     buffer_add_char(text, '\'');
 }
 
-static bool replace_variables(context *cx, source *s, const map *variables)
+typedef struct {
+    const char *start, *end, *value;
+} placeholder;
+
+/* Moves `p` to the next placeholder that has a value. */
+static bool next_placeholder(const source *s, const map *variables, placeholder *p)
 {
-    buffer text = {.arena = cx->arena};
-    const char *copied = s->original, *name;
-    for (const char *at = copied; (at = strpbrk(at, "${:"));) {
+    for (const char *at = p->end, *name; (at = strpbrk(at, "${:")); at++) {
         size_t name_length, length = placeholder_scan(at, &name, &name_length);
         const char *value = length && can_start_placeholder(s->original, at)
                                 ? value_of(variables, name, name_length)
                                 : NULL;
-        if (!value) {
-            at++;
-            continue;
+        if (value) {
+            *p = (placeholder){at, at + length, value};
+            return true;
         }
-        buffer_append(&text, copied, (size_t)(at - copied));
-        replacement made = {.in_text.start = (uint32_t)text.length,
-                            .in_original.start = (uint32_t)(at - s->original)};
-        bool as_string = *at == ':' && is_inside_identifier(s->original, at);
-        (as_string ? add_as_string : buffer_add)(&text, value);
-        copied = at += length;
-        if (text.length > SCRIPT_SIZE_LIMIT)
-            return fail(cx, "LIMIT_EXCEEDED", "with its variables, %s is larger than 1 GiB",
-                        s->name);
-        made.in_text.end = (uint32_t)text.length;
-        made.in_original.end = (uint32_t)(at - s->original);
+    }
+    return false;
+}
+
+static bool check_filled_length(context *cx, const source *s, size_t length)
+{
+    return length <= SCRIPT_SIZE_LIMIT ||
+           fail(cx, "LIMIT_EXCEEDED", "with its variables, %s is larger than 1 GiB", s->name);
+}
+
+static bool replace_variables(context *cx, source *s, const map *variables)
+{
+    /* Measuring comes first, so that a refusal takes no memory. */
+    size_t length = s->original_length, count = 0;
+    for (placeholder p = {.end = s->original}; next_placeholder(s, variables, &p); count++) {
+        length = length + strlen(p.value) - (size_t)(p.end - p.start);
+        TRY(check_filled_length(cx, s, length));
+    }
+    buffer text = {.arena = cx->arena};
+    const char *copied = s->original;
+    for (placeholder p = {.end = copied}; count-- && next_placeholder(s, variables, &p);
+         copied = p.end) {
+        buffer_append(&text, copied, (size_t)(p.start - copied));
+        uint32_t start = (uint32_t)text.length;
+        bool as_string = *p.start == ':' && is_inside_identifier(s->original, p.start);
+        (as_string ? add_as_string : buffer_add)(&text, p.value);
+        TRY(check_filled_length(cx, s, text.length));
+        replacement made = {
+            .in_text = {start, (uint32_t)text.length},
+            .in_original = {(uint32_t)(p.start - s->original), (uint32_t)(p.end - s->original)}};
         buffer_append(&s->replacements, &made, sizeof made);
     }
     if (s->replacements.length) {

@@ -4,6 +4,7 @@ suites = files(
   'arena_test.c',
   'audit_test.c',
   'calendar_test.c',
+  'capped_test.c',
   'catalog_test.c',
   'check_test.c',
   'checkpoint_test.c',

@@ -170,8 +170,8 @@ static size_t receive(char *data, size_t size, size_t count, void *state)
     received *r = state;
     size_t length = size * count;
     if (r->length + length > r->capacity) {
-        size_t capacity = 2 * (r->length + length);
-        char *grown = r->length + length <= REPLY_LIMIT ? realloc(r->data, capacity) : NULL;
+        size_t capacity = MIN(2 * (r->length + length), (size_t)REPLY_LIMIT);
+        char *grown = r->length + length <= capacity ? realloc(r->data, capacity) : NULL;
         if (!grown)
             return 0;
         *r = (received){grown, r->length, capacity};
@@ -299,7 +299,10 @@ bool http_send(context *cx, http_client *c, const http_request *request, http_re
     return_handle(c, handle);
 
     reply->may_be_repeat = connections > 0;
-    reply->trouble = outcome == CURLE_OK ? NULL : explain(outcome);
+    reply->trouble = outcome == CURLE_OK ? NULL
+                     : outcome == CURLE_WRITE_ERROR
+                         ? "the reply is larger than 1 GiB, or than memory allows"
+                         : explain(outcome);
     reply->is_lasting = outcome == CURLE_PEER_FAILED_VERIFICATION ||
                         outcome == CURLE_SSL_CACERT_BADFILE ||
                         outcome == CURLE_COULDNT_RESOLVE_HOST || outcome == CURLE_URL_MALFORMAT ||

@@ -1,0 +1,123 @@
+/* The limits of docs/limits.md on scripts, queries and the warehouse, passed under caps. */
+#include "exec/execute.h"
+#include "tests/unit/shell.h"
+
+/* Shell functions. `again N TEXT` repeats the text, with @ as 0, 1, ... and # as one more. */
+#define HELPERS                                                                                    \
+    "again() { awk -v n=\"$1\" -v text=\"$2\" 'BEGIN { for (i = 0; i < n; i++) {"                  \
+    "  s = text; if (s ~ /[@#]/) { gsub(/@/, i, s); gsub(/#/, i + 1, s) } printf \"%s\", s } }'; " \
+    "};"                                                                                           \
+    "letters() { head -c \"$1\" /dev/zero | tr '\\0' x; };"                                        \
+    "sql() { printf %s \"$@\" | deltaddl --format csv; };"
+
+#define TABLE "sql 'CREATE TABLE t (a INT)';"
+#define FIRST_VIEW "sql 'CREATE TEMPORARY VIEW v0 AS SELECT 1 AS a;' "
+#define ALIASES(count) "sql \"SELECT id AS a0 $(again " #count " ', a@ + a@ AS a#') FROM range(1)\""
+/* A query that has `big`, a string of this many KiB. */
+#define WITH_BIG(kibibytes, expression)                                                            \
+    "sql \"SELECT length(" expression ") FROM (SELECT repeat(space(1024), " #kibibytes ") big)\""
+#define WIDE_ROWS "(SELECT repeat(space(1000), 100) || id AS a FROM range(20000))"
+
+enum { SMALL = 64, MEDIUM = 2048, LARGE = 6144, CPU_SECONDS = 20 };
+
+static const struct {
+    unsigned megabytes;
+    const char *command, *class, *message;
+} excesses[] = {
+    {SMALL, "truncate -s 1025M big.sql; deltaddl big.sql", "UNREADABLE_INPUT", "larger than 1 GiB"},
+    {LARGE, "head -c 1025M /dev/zero | deltaddl", "LIMIT_EXCEEDED", "larger than 1 GiB"},
+    {SMALL, "again 11000 '$v' | deltaddl --var v=$(letters 100000)", "LIMIT_EXCEEDED",
+     "with its variables"},
+    {SMALL, "mkdir -p m/$(again 32 d/); deltaddl check m", "UNREADABLE_INPUT", "folders deep"},
+    {2 * SMALL, "letters 16777217 >big.sql; deltaddl big.sql", "LIMIT_EXCEEDED", "than 16 MiB"},
+    {SMALL, "sql \"SELECT $(again 100000 '(') 1\"", "LIMIT_EXCEEDED", "1000 levels"},
+    {SMALL, "sql \"DESCRIBE $(again 1000 a.)a\"", "LIMIT_EXCEEDED", "1000 levels"},
+    {SMALL, "sql \"CREATE TABLE t (a $(again 101 'ARRAY<') INT $(again 101 '> '))\"",
+     "LIMIT_EXCEEDED", "100 deep"},
+    {SMALL, FIRST_VIEW "\"$(again 101 'CREATE TEMPORARY VIEW v# AS SELECT * FROM v@;')\"",
+     "VIEW_EXCEED_MAX_NESTED_DEPTH", "100 deep"},
+    {SMALL, "sql \"CREATE TABLE $(letters 201) (a INT)\"", "INVALID_SCHEMA_OR_RELATION_NAME",
+     "up to 200"},
+    {SMALL, "sql \"CREATE TABLE t ($(again 4 'a@ INT,') z INT) CLUSTER BY ($(again 4 a@,) z)\"",
+     "DELTA_CLUSTER_BY_INVALID_NUM_COLUMNS", "at most 4"},
+    {SMALL, "sql 'CREATE TABLE t (a DECIMAL(39))'", "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
+     "38 digits"},
+
+    {SMALL, ALIASES(60), "LIMIT_EXCEEDED", "4194304 parts"},
+    {SMALL, ALIASES(20), "NOT_EXECUTABLE_HERE", "a million terms"},
+    {SMALL,
+     FIRST_VIEW
+     "\"$(again 60 'CREATE TEMPORARY VIEW v# AS TABLE v@ UNION ALL TABLE v@;') TABLE v60\"",
+     "NOT_EXECUTABLE_HERE", "20,000 steps"},
+    {SMALL, "sql 'SELECT space(268435457)'", "LIMIT_EXCEEDED", "space would be larger"},
+    {SMALL, "sql 'SELECT lpad(1, 2000000000)'", "LIMIT_EXCEEDED", "lpad would be larger"},
+    {MEDIUM, WITH_BIG(1024, "replace(big, ' ', big)"), "LIMIT_EXCEEDED", "replace would be"},
+    {MEDIUM, WITH_BIG(1024, "concat($(again 999 big,) big)"), "LIMIT_EXCEEDED", "concat would be"},
+    {MEDIUM, WITH_BIG(1024, "array_join(split(space(9999), ' '), big)"), "LIMIT_EXCEEDED",
+     "array_join would be"},
+    {MEDIUM, WITH_BIG(1024, "regexp_replace(big, '(.+)', repeat('\\$1', 9999))"), "LIMIT_EXCEEDED",
+     "regexp_replace would be"},
+    {MEDIUM, WITH_BIG(131073, "hex(big)"), "LIMIT_EXCEEDED", "hex would be"},
+    {MEDIUM, WITH_BIG(200000, "base64(big)"), "LIMIT_EXCEEDED", "base64 would be"},
+    {MEDIUM,
+     "sql \"SELECT flatten(array($(again 999 a,) a)) FROM (SELECT split(space(200000), ' ') a)\"",
+     "LIMIT_EXCEEDED", "flatten would be"},
+    {LARGE, "sql 'SELECT repeat(space(4000), 1000 + id) FROM range(1000)'", "LIMIT_EXCEEDED",
+     "one batch of rows"},
+    {SMALL, "sql \"SELECT space(50) || '!' RLIKE '^( +)+$'\"", "LIMIT_EXCEEDED", "time or memory"},
+    {4 * SMALL, WITH_BIG(4096, "string(big RLIKE '^( |b)*$')"), "LIMIT_EXCEEDED", "time or memory"},
+    {LARGE, "sql 'SELECT * FROM " WIDE_ROWS " ORDER BY a'", "LIMIT_EXCEEDED", "sorting these rows"},
+    {LARGE, "sql 'SELECT count(*) FROM " WIDE_ROWS " GROUP BY a'", "LIMIT_EXCEEDED",
+     "these groups"},
+    {MEDIUM,
+     "deltaddl --dry-run -c 'CREATE TABLE t AS SELECT unhex(sha2(string(id), 512)) AS a "
+     "FROM range(600000); SELECT max(a) FROM t'",
+     "LIMIT_EXCEEDED", "than it can read back"},
+
+    {4 * SMALL,
+     TABLE "truncate -s 9G $(find warehouse/_deltaddl.entries -type f); sql 'DESCRIBE t'",
+     "CATALOG_DAMAGED", "malformed"},
+    {MEDIUM,
+     "mkdir m; echo 'CREATE SCHEMA s' >m/V1__a.sql; deltaddl migrate m;"
+     "truncate -s 9G warehouse/_deltaddl.migrations/*; deltaddl migrate m",
+     "MIGRATION_HISTORY_DAMAGED", "malformed"},
+};
+
+static const char *capped(unsigned megabytes, const char *command)
+{
+    enter_scratch_folder();
+    return capped_output_of((caps){megabytes, CPU_SECONDS}, CONCAT(a, HELPERS, command));
+}
+
+TEST_EACH(passing_a_limit_is_a_refusal, excesses)
+{
+    const char *printed = capped(excesses[row].megabytes, excesses[row].command);
+    const char *error = strstr(printed, CONCAT(a, "error[", excesses[row].class, "]"));
+    ck_assert_msg(error && strstr(error, excesses[row].message), "%s printed: %.1000s",
+                  excesses[row].command, printed);
+    ck_assert(text_ends_with(error, "[exit status 1]\n") ||
+              text_ends_with(error, "[exit status 2]\n"));
+    const char *manual = read_file(PROJECT "/docs/limits.md").data;
+    ck_assert_msg(strstr(manual, excesses[row].class), "the manual lacks %s", excesses[row].class);
+}
+
+/* No file can make a commit lose every time, so this limit is tested without the command. */
+TEST(attempts_to_commit_end)
+{
+    report(cx, (span){0}, STORE_TAKEN, "another writer was first");
+    ASSERT_OK(wait_to_try_again(cx, 199));
+    ASSERT_FAILS(wait_to_try_again(cx, 200), "DELTA_MAX_COMMIT_RETRIES_EXCEEDED");
+}
+
+TEST(many_matches_take_linear_time)
+{
+    ck_assert_str_eq(capped(4 * SMALL, "sql \"SELECT size(split(space(1000000), ' ')) AS n\""),
+                     "n\n1000001\n");
+}
+
+TEST(a_regular_expression_takes_invalid_text_among_valid)
+{
+    ck_assert_str_eq(capped(SMALL, "sql \"SELECT size(split(string(a), ',')) AS n "
+                                   "FROM VALUES (x'612C'), (x'FF2C2CC3'), (x'C3A9') t(a)\""),
+                     "n\n2\n3\n1\n");
+}
