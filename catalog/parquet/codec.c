@@ -83,6 +83,10 @@ bool decompress(context *cx, const parquet_file *file, decompressor *d, bytes *p
 {
     if (d->codec == CODEC_NONE || (size == 0 && page->length == 0))
         return true;
+    if (d->codec == CODEC_LZO || d->codec == CODEC_BROTLI)
+        return parquet_damaged(cx, file,
+                               d->codec == CODEC_LZO ? "LZO compression is not supported here"
+                                                     : "Brotli compression is not supported here");
     if (d->codec < 0 || d->codec >= (int64_t)COUNT_OF(codecs) || !codecs[d->codec].run)
         return parquet_damaged(cx, file, "its compression is not snappy, zstd, gzip or lz4");
     const char *const *names = codecs[d->codec].functions;

@@ -1,5 +1,6 @@
 #include "catalog/parquet/column.h"
 
+#include "base/text.h"
 #include "catalog/parquet/format.h"
 #include "catalog/parquet/input.h"
 
@@ -11,13 +12,22 @@ enum {
     PAGE_LIMIT = 512 << 20
 };
 
+static void repay_loans(void *column)
+{
+    parquet_column *c = column;
+    loan_repay(&c->lasting_loan);
+    loan_repay(&c->page_loan);
+}
+
 parquet_column *column_open(context *cx, const parquet_file *file, const parquet_row_group *group,
                             const parquet_node *leaf)
 {
     parquet_chunk chunk = group->chunks[leaf->leaf_index];
-    return MAKE(cx->arena, parquet_column, .cx = *cx, .page_cx = *cx, .file = file, .leaf = leaf,
-                .unread = chunk, .storage.arena = cx->arena, .decompressor.codec = chunk.codec,
-                .read_size = READ_SIZE);
+    parquet_column *c =
+        MAKE(cx->arena, parquet_column, .cx = *cx, .page_cx = *cx, .file = file, .leaf = leaf,
+             .unread = chunk, .storage.arena = cx->arena, .decompressor.codec = chunk.codec,
+             .read_size = READ_SIZE, .lasting_loan = {file}, .page_loan = {file});
+    return *arena_defer(cx->arena, repay_loans) = c;
 }
 
 bool columns_preload(context *cx, parquet_column *const *columns, size_t count)
@@ -46,6 +56,14 @@ bool columns_preload(context *cx, parquet_column *const *columns, size_t count)
 static bool damaged(parquet_column *c, const char *problem)
 {
     return parquet_damaged(&c->cx, c->file, problem);
+}
+
+static bool refuse_encoding(parquet_column *c, int64_t encoding)
+{
+    return damaged(c,
+                   text_format(c->cx.arena,
+                               "a page's encoding, number %lld, is malformed or not supported here",
+                               (long long)encoding));
 }
 
 /* Makes the window at least `size` bytes long, if the chunk has that many left. */
@@ -86,16 +104,21 @@ static bool read_dictionary(parquet_column *c, const thrift *header, bytes page,
 {
     arena *a = c->cx.arena;
     int64_t count = thrift_integer(header, HEADER_VALUE_COUNT, -1);
+    int64_t encoding = thrift_integer(header, DICTIONARY_ENCODING, ENCODING_PLAIN);
+    TRY(encoding == ENCODING_PLAIN || encoding == ENCODING_PLAIN_DICTIONARY ||
+        refuse_encoding(c, encoding));
     /* Numbers are copied out of the page, but other values point into it. */
     bool keeps_page = c->leaf->type == PARQUET_INT96 || c->leaf->type >= PARQUET_BYTE_ARRAY;
     context holder = keeps_page ? c->cx : context_scratch(&c->cx);
     if (keeps_page && c->decompressor.codec == CODEC_NONE)
         page.data = arena_copy(a, page.data, page.length);
-    TRY(decompress(&holder, c->file, &c->decompressor, &page, size));
+    TRY(loan_take(&c->cx, keeps_page ? &c->lasting_loan : &c->page_loan, size) &&
+        decompress(&holder, c->file, &c->decompressor, &page, size));
     value_decoder plain;
     if (c->dictionary.values || count < 0 || (size_t)count > page.length + 2 ||
-        !values_start(&plain, a, c->leaf, ENCODING_PLAIN, page, c->dictionary))
+        !values_start(&plain, a, &c->lasting_loan, c->leaf, ENCODING_PLAIN, page, c->dictionary))
         return damaged(c, "a dictionary is malformed");
+    TRY(loan_take(&c->cx, &c->lasting_loan, (size_t)count * sizeof(parquet_value)));
     parquet_value *values = NEW_ARRAY(a, parquet_value, (size_t)count);
     TRY(values_take(&plain, values, (size_t)count) || damaged(c, "a dictionary is cut short"));
     c->dictionary = (parquet_dictionary){values, (size_t)count};
@@ -125,7 +148,8 @@ static bool start_data_page(parquet_column *c, const thrift *header, bool is_v2,
         size -= repetitions.length + definitions.length;
     }
     if (!is_v2 || thrift_integer(header, V2_IS_COMPRESSED, true))
-        TRY(decompress(&c->page_cx, c->file, &c->decompressor, &page, size));
+        TRY(loan_take(&c->cx, &c->page_loan, size) &&
+            decompress(&c->page_cx, c->file, &c->decompressor, &page, size));
     if (!is_v2)
         TRY((take_v1_levels(&page, leaf->repetition_level,
                             thrift_integer(header, V1_REPETITION_ENCODING, -1), &repetitions) &&
@@ -145,13 +169,21 @@ static bool start_data_page(parquet_column *c, const thrift *header, bool is_v2,
     return true;
 }
 
+/* Most chunks of a checkpoint are one small page, which does not pay for an arena. So it stays. */
+static void leave_page(parquet_column *c)
+{
+    if (c->page_cx.arena != c->cx.arena) {
+        arena_reset(c->page_cx.arena);
+    } else if (c->encoded_values.data) {
+        c->page_cx = context_scratch(&c->cx);
+        (void)loan_extend(&c->lasting_loan, c->page_loan.size);
+    }
+    loan_repay(&c->page_loan);
+}
+
 static bool next_page(parquet_column *c)
 {
-    /* Most chunks of a checkpoint are one small page, which does not pay for an arena. */
-    if (c->page_cx.arena != c->cx.arena)
-        arena_reset(c->page_cx.arena);
-    else if (c->encoded_values.data)
-        c->page_cx = context_scratch(&c->cx);
+    leave_page(c);
     const thrift *header = take_header(c);
     TRY(header);
     uint64_t size = (uint64_t)thrift_integer(header, PAGE_SIZE, -1);
@@ -198,6 +230,12 @@ bool column_peek(parquet_column *c)
            damaged(c, "a level is deeper than its column");
 }
 
+bool column_check_end(parquet_column *c)
+{
+    return (c->left_in_page == 0 && c->unread.value_count == 0) ||
+           damaged(c, "a column has more rows than its row group");
+}
+
 /* Uses up the next entry, and those with the same levels that follow it in its run. */
 static int64_t take_alike(parquet_column *c, int64_t most)
 {
@@ -221,11 +259,11 @@ bool column_take_run(parquet_column *c, int64_t most, parquet_value *values, int
     *count = take_alike(c, most);
     if (c->definition < c->leaf->definition_level)
         return true;
-    if (!c->values.next && !values_start(&c->values, c->page_cx.arena, c->leaf, c->encoding,
-                                         c->encoded_values, c->dictionary))
-        return damaged(c, "a page's encoding is malformed or unknown");
+    if (!c->values.next && !values_start(&c->values, c->page_cx.arena, &c->page_loan, c->leaf,
+                                         c->encoding, c->encoded_values, c->dictionary))
+        return refuse_encoding(c, c->encoding);
     return values_take(&c->values, values, (size_t)*count) ||
-           damaged(c, "a page has too few values");
+           (loan_take(&c->cx, &c->page_loan, 0) && damaged(c, "a page has too few values"));
 }
 
 bool column_skip_null_rows(parquet_column *c, int64_t most, int64_t *skipped)

@@ -20,6 +20,7 @@ typedef struct {
     buffer storage;
     bytes window;
     size_t read_size;
+    loan lasting_loan, page_loan; /* for what is in the memory of `cx`, and of `page_cx` */
     decompressor decompressor;
     parquet_dictionary dictionary;
     int64_t left_in_page, encoding;
@@ -35,6 +36,8 @@ parquet_column *column_open(context *cx, const parquet_file *file, const parquet
 /* In a bucket, fetches the starts of newly opened columns of one file together. */
 MUST_CHECK bool columns_preload(context *cx, parquet_column *const *columns, size_t count);
 MUST_CHECK bool column_peek(parquet_column *c);
+/* Fails if entries are left, once the rows of the group have been read. */
+MUST_CHECK bool column_check_end(parquet_column *c);
 /* Takes the next entry. If it has a value, that stays valid until the column is used again. */
 MUST_CHECK bool column_take(parquet_column *c, parquet_value *value);
 /* The same for up to `most` entries whose levels are alike; at least one. */

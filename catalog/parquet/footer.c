@@ -1,6 +1,7 @@
 #include "catalog/parquet/footer.h"
 
 #include "base/text.h"
+#include "catalog/parquet/allowance.h"
 #include "catalog/parquet/format.h"
 #include "catalog/parquet/input.h"
 
@@ -49,6 +50,17 @@ static parquet_group_kind group_kind_of(const parquet_node *group, const thrift 
     return is_map && only->children.count == 2 ? GROUP_MAP : GROUP_STRUCT;
 }
 
+static parquet_meaning timestamp_meaning(const thrift *timestamp)
+{
+    const thrift *unit = thrift_field(timestamp, TIMESTAMP_UNIT);
+    if (thrift_field(unit, UNIT_MICROS))
+        return thrift_integer(timestamp, TIMESTAMP_IS_UTC, true) ? MEANS_MICROS
+                                                                 : MEANS_LOCAL_MICROS;
+    if (thrift_field(unit, UNIT_MILLIS))
+        return MEANS_MILLIS;
+    return thrift_field(unit, UNIT_NANOS) ? MEANS_NANOS : MEANS_UNKNOWN;
+}
+
 /* Writers give the older annotation, the newer one, or both. */
 static void read_meaning(parquet_node *leaf, const thrift *element)
 {
@@ -59,13 +71,13 @@ static void read_meaning(parquet_node *leaf, const thrift *element)
     const thrift *logical = thrift_field(element, ELEMENT_LOGICAL_TYPE);
     const thrift *decimal = thrift_field(logical, LOGICAL_DECIMAL);
     const thrift *timestamp = thrift_field(logical, LOGICAL_TIMESTAMP);
-    const thrift *unit = thrift_field(timestamp, TIMESTAMP_UNIT);
+    const thrift *integer = thrift_field(logical, LOGICAL_INTEGER);
     uint64_t converted = (uint64_t)thrift_integer(element, ELEMENT_CONVERTED_TYPE, CONVERTED_NONE);
-    if (unit)
-        leaf->meaning = thrift_field(unit, UNIT_MILLIS)                     ? MEANS_MILLIS
-                        : thrift_field(unit, UNIT_NANOS)                    ? MEANS_NANOS
-                        : thrift_integer(timestamp, TIMESTAMP_IS_UTC, true) ? MEANS_MICROS
-                                                                            : MEANS_LOCAL_MICROS;
+    if (timestamp)
+        leaf->meaning = timestamp_meaning(timestamp);
+    else if (!thrift_integer(integer, INTEGER_IS_SIGNED, true) &&
+             thrift_integer(integer, INTEGER_BITS, 0) >= 32)
+        leaf->meaning = MEANS_UNSIGNED;
     else if (decimal || thrift_field(logical, LOGICAL_DATE))
         leaf->meaning = decimal ? MEANS_DECIMAL : MEANS_DATE;
     else if (converted < COUNT_OF(converted_meanings))
@@ -162,12 +174,30 @@ static bool read_row_group(arena *a, parquet_file *file, const thrift *stored)
     return !chunk && group->row_count >= 0;
 }
 
+/* Chunks that overlapped could be read, or copied, any number of times. */
+static bool check_totals(context *cx, const parquet_file *file)
+{
+    int64_t size = file->size, values = most_decoded(file);
+    FOR_EACH (const parquet_row_group, group, file->row_groups) {
+        int64_t longest = group->row_count;
+        for (size_t leaf = 0; leaf < file->leaf_count; leaf++) {
+            longest = MAX(longest, group->chunks[leaf].value_count);
+            TRY((size -= group->chunks[leaf].size) >= 0 ||
+                parquet_damaged(cx, file, "its columns overlap"));
+        }
+        TRY((values -= longest) >= 0 ||
+            parquet_damaged(cx, file, "it claims too many values for its size"));
+    }
+    return true;
+}
+
 parquet_file *parquet_open(context *cx, storage *s, const char *location)
 {
     file_info info;
     TRY(store_stat(cx, s, location, &info));
-    parquet_file *file = MAKE(cx->arena, parquet_file, s, location, info.size,
-                              .bytes_read = NEW(cx->arena, int64_t));
+    parquet_file *file =
+        MAKE(cx->arena, parquet_file, s, location, info.size, .bytes_read = NEW(cx->arena, int64_t),
+             .bytes_lent = NEW(cx->arena, uint64_t));
     const thrift *footer = file->footer = read_footer(cx, file);
     TRY(footer);
     const thrift *elements = thrift_items(footer, FILE_SCHEMA);
@@ -176,7 +206,7 @@ parquet_file *parquet_open(context *cx, storage *s, const char *location)
     for (const thrift *group = thrift_items(footer, FILE_ROW_GROUPS); group; group = group->next)
         TRY(read_row_group(cx->arena, file, group) ||
             parquet_damaged(cx, file, "a row group does not fit its schema or its size"));
-    return file;
+    return check_totals(cx, file) ? file : NULL;
 }
 
 bytes parquet_note(const parquet_file *file, const char *key)

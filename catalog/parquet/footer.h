@@ -28,6 +28,7 @@ typedef enum {
     MEANS_BYTE,
     MEANS_SHORT,
     MEANS_UNSIGNED,
+    MEANS_UNKNOWN, /* a timestamp in a unit that is newer than this reader */
     MEANS_DECIMAL,
     MEANS_DATE,
     MEANS_MILLIS,
@@ -71,7 +72,8 @@ typedef struct {
     size_t leaf_count;
     list row_groups;
     const thrift *footer;
-    int64_t *bytes_read; /* so far */
+    int64_t *bytes_read;  /* so far */
+    uint64_t *bytes_lent; /* see allowance.h */
 } parquet_file;
 
 MUST_CHECK parquet_file *parquet_open(context *cx, storage *s, const char *location);

@@ -60,32 +60,53 @@ const parquet_layout *layout_finish(arena *a, list columns)
     return layout;
 }
 
-/* Every reader knows the older annotations. Only timestamps need the newer ones. */
-static void annotate(arena *a, thrift *element, const parquet_node *leaf)
+static const thrift *logical_parameters(arena *a, const parquet_node *leaf)
 {
-    static const int converted[] = {[MEANS_ITSELF] = CONVERTED_NONE,
-                                    [MEANS_TEXT] = CONVERTED_UTF8,
-                                    [MEANS_BYTE] = CONVERTED_INT_8,
-                                    [MEANS_SHORT] = CONVERTED_INT_16,
-                                    [MEANS_DECIMAL] = CONVERTED_DECIMAL,
-                                    [MEANS_DATE] = CONVERTED_DATE,
-                                    [MEANS_MICROS] = CONVERTED_TIMESTAMP_MICROS,
-                                    [MEANS_LOCAL_MICROS] = CONVERTED_TIMESTAMP_MICROS};
-    thrift_set_i32(a, element, ELEMENT_TYPE, leaf->type);
-    if (leaf->type == PARQUET_FIXED_BYTES)
-        thrift_set_i32(a, element, ELEMENT_WIDTH, (int64_t)leaf->width);
-    if (leaf->meaning != MEANS_ITSELF)
-        thrift_set_i32(a, element, ELEMENT_CONVERTED_TYPE, converted[leaf->meaning]);
-    if (leaf->meaning == MEANS_DECIMAL) {
-        thrift_set_i32(a, element, ELEMENT_SCALE, leaf->scale);
-        thrift_set_i32(a, element, ELEMENT_PRECISION, leaf->precision);
+    thrift *parameters = thrift_struct(a);
+    if (leaf->meaning == MEANS_BYTE || leaf->meaning == MEANS_SHORT) {
+        thrift_set(a, parameters, INTEGER_BITS,
+                   thrift_number(a, THRIFT_BYTE, leaf->meaning == MEANS_BYTE ? 8 : 16));
+        thrift_set(a, parameters, INTEGER_IS_SIGNED, thrift_number(a, THRIFT_TRUE, true));
+    } else if (leaf->meaning == MEANS_DECIMAL) {
+        thrift_set_i32(a, parameters, DECIMAL_SCALE, leaf->scale);
+        thrift_set_i32(a, parameters, DECIMAL_PRECISION, leaf->precision);
+    } else if (leaf->meaning >= MEANS_MICROS) {
+        thrift_set(a, parameters, TIMESTAMP_IS_UTC,
+                   thrift_number(a, THRIFT_TRUE, leaf->meaning == MEANS_MICROS));
+        thrift_set(a, parameters, TIMESTAMP_UNIT, thrift_choice(a, UNIT_MICROS, thrift_struct(a)));
     }
-    if (converted[leaf->meaning] == CONVERTED_TIMESTAMP_MICROS) {
-        thrift *timestamp = thrift_choice(
-            a, TIMESTAMP_IS_UTC, thrift_number(a, THRIFT_TRUE, leaf->meaning == MEANS_MICROS));
-        thrift_set(a, timestamp, TIMESTAMP_UNIT, thrift_choice(a, UNIT_MICROS, thrift_struct(a)));
-        thrift_set(a, element, ELEMENT_LOGICAL_TYPE,
-                   thrift_choice(a, LOGICAL_TIMESTAMP, timestamp));
+    return parameters;
+}
+
+/* The format wants both the older annotation and the newer one. */
+static void annotate(arena *a, thrift *element, const parquet_node *node)
+{
+    typedef struct {
+        int converted, logical;
+    } annotation;
+    static const annotation of_groups[] = {
+        [GROUP_LIST] = {CONVERTED_LIST, LOGICAL_LIST},
+        [GROUP_MAP] = {CONVERTED_MAP, LOGICAL_MAP},
+    };
+    static const annotation of_leaves[] = {
+        [MEANS_TEXT] = {CONVERTED_UTF8, LOGICAL_STRING},
+        [MEANS_BYTE] = {CONVERTED_INT_8, LOGICAL_INTEGER},
+        [MEANS_SHORT] = {CONVERTED_INT_16, LOGICAL_INTEGER},
+        [MEANS_DECIMAL] = {CONVERTED_DECIMAL, LOGICAL_DECIMAL},
+        [MEANS_DATE] = {CONVERTED_DATE, LOGICAL_DATE},
+        [MEANS_MICROS] = {CONVERTED_TIMESTAMP_MICROS, LOGICAL_TIMESTAMP},
+        [MEANS_LOCAL_MICROS] = {CONVERTED_TIMESTAMP_MICROS, LOGICAL_TIMESTAMP},
+    };
+    annotation chosen =
+        node->type == PARQUET_GROUP ? of_groups[node->group_kind] : of_leaves[node->meaning];
+    if (!chosen.logical)
+        return;
+    thrift_set_i32(a, element, ELEMENT_CONVERTED_TYPE, chosen.converted);
+    thrift_set(a, element, ELEMENT_LOGICAL_TYPE,
+               thrift_choice(a, chosen.logical, logical_parameters(a, node)));
+    if (node->meaning == MEANS_DECIMAL) {
+        thrift_set_i32(a, element, ELEMENT_SCALE, node->scale);
+        thrift_set_i32(a, element, ELEMENT_PRECISION, node->precision);
     }
 }
 
@@ -100,10 +121,10 @@ static void add_elements(arena *a, list *elements, const parquet_node *node)
     if (node->type == PARQUET_GROUP)
         thrift_set_i32(a, element, ELEMENT_CHILD_COUNT, node->children.count);
     else
-        annotate(a, element, node);
-    if (node->group_kind != GROUP_STRUCT)
-        thrift_set_i32(a, element, ELEMENT_CONVERTED_TYPE,
-                       node->group_kind == GROUP_LIST ? CONVERTED_LIST : CONVERTED_MAP);
+        thrift_set_i32(a, element, ELEMENT_TYPE, node->type);
+    if (node->type == PARQUET_FIXED_BYTES)
+        thrift_set_i32(a, element, ELEMENT_WIDTH, (int64_t)node->width);
+    annotate(a, element, node);
     list_push(a, elements, element);
     FOR_EACH (const parquet_node, child, node->children)
         add_elements(a, elements, child);

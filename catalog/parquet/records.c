@@ -7,6 +7,8 @@
 
 /* Long runs of levels cost a file next to nothing, so its size does not bound a record's. */
 enum { ITEMS_PER_RECORD_LIMIT = 1 << 20 };
+/* What a value counts for besides its text. */
+enum { VALUE_WEIGHT = 32 };
 
 /* A wanted node. Its leaves are the reader's from `first_leaf` up to `end_leaf`. */
 typedef struct {
@@ -26,6 +28,7 @@ struct record_reader {
     int64_t rows_left;
     arena *out;
     size_t items;
+    int64_t weight_left;
 };
 
 static const branch *plan_branch(record_reader *r, const parquet_node *node, record_filter *wanted)
@@ -47,9 +50,16 @@ record_reader *records_open(context *cx, const parquet_file *file, const parquet
                             record_filter *wanted)
 {
     record_reader *r = MAKE(cx->arena, record_reader, *cx, context_scratch(cx), file);
+    r->weight_left = most_decoded(file);
     r->top = plan_branch(r, field, wanted);
     r->columns = NEW_ARRAY(cx->arena, parquet_column *, r->leaves.count);
     return r;
+}
+
+static bool weigh(record_reader *r, size_t length)
+{
+    return (r->weight_left -= VALUE_WEIGHT + (int64_t)length) >= 0 ||
+           parquet_damaged(&r->cx, r->file, "its rows are too large for its size");
 }
 
 /* Whether the branch is there in the current entry. If not, that entry is used up. */
@@ -90,8 +100,9 @@ static const json *read_leaf(record_reader *r, const branch *b)
     TRY(column_take(column, &value));
     TRY(column->definition == b->node->definition_level ||
         parquet_damaged(&r->cx, r->file, "its columns disagree about what is null"));
+    TRY(weigh(r, b->node->type >= PARQUET_BYTE_ARRAY ? value.data.length : 0));
     const json *typed = typed_value(r->out, b->node, value);
-    if (typed || b->node->meaning >= MEANS_DECIMAL)
+    if (typed || b->node->meaning >= MEANS_UNKNOWN)
         return typed ? typed : json_null(r->out);
     switch (b->node->type) {
     case PARQUET_BOOLEAN:
@@ -127,8 +138,9 @@ static bool read_item(record_reader *r, const parquet_node *holder, const branch
         value = read_present(r, repeated);
     }
     json_add(r->out, into, json_text(key), value);
-    return value && (++r->items <= ITEMS_PER_RECORD_LIMIT ||
-                     parquet_damaged(&r->cx, r->file, "a row has over a million items"));
+    return value && weigh(r, 0) &&
+           (++r->items <= ITEMS_PER_RECORD_LIMIT ||
+            parquet_damaged(&r->cx, r->file, "a row has over a million items"));
 }
 
 /* `holder` is the list or map around the repeated branch, if there is one. */
@@ -149,6 +161,7 @@ static const json *read_present(record_reader *r, const branch *b)
         return read_leaf(r, b);
     if (b->node->group_kind != GROUP_STRUCT)
         return read_items(r, b->node, b->children.items[0]);
+    TRY(weigh(r, 0));
     json *object = json_object(r->out);
     FOR_EACH (const branch, child, b->children) {
         const json *value = read_branch(r, child);

@@ -16,6 +16,7 @@ typedef struct {
     upload *out;
     int64_t size;                   /* of the new file, with the two below */
     int64_t range_start, range_end; /* of the old file, yet to be copied */
+    int64_t used;                   /* the bytes of the old file that have been taken over */
     buffer pending;                 /* yet to be appended, after that range */
     list chunks;                    /* of moved_chunk */
 } splice;
@@ -161,8 +162,10 @@ static bool flush(splice *s)
 
 static bool check_range(const splice *s, int64_t offset, int64_t length)
 {
-    return (offset >= 0 && length >= 0 && length <= s->file->size - offset) ||
-           parquet_damaged(s->cx, s->file, "an index or a bloom filter lies outside it");
+    TRY((offset >= 0 && length >= 0 && length <= s->file->size - offset) ||
+        parquet_damaged(s->cx, s->file, "an index or a bloom filter lies outside it"));
+    return length <= s->file->size - s->used ||
+           parquet_damaged(s->cx, s->file, "its indexes or bloom filters overlap");
 }
 
 /* Ranges that follow each other are copied as one. */
@@ -175,6 +178,7 @@ static bool copy_range(splice *s, int64_t offset, int64_t length)
     }
     s->range_end = offset + length;
     s->size += length;
+    s->used += length;
     return true;
 }
 
@@ -258,6 +262,7 @@ static bool copy_offset_index(splice *s, const moved_chunk *c)
     const thrift *index =
         read_struct(s, offset, thrift_integer(c->chunk, CHUNK_OFFSET_INDEX_SIZE, -1), &size);
     TRY(index);
+    s->used += thrift_integer(c->chunk, CHUNK_OFFSET_INDEX_SIZE, 0);
     for (const thrift *page = thrift_items(index, OFFSET_INDEX_PAGES); page; page = page->next)
         shift_offset(a, (thrift *)page, LOCATION_OFFSET, c->shift);
     size_t before = s->pending.length;

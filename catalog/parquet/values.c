@@ -34,7 +34,7 @@ static bool next_plain(value_decoder *d, parquet_value *value)
 
 static bool next_in_run(value_decoder *d, parquet_value *value)
 {
-    TRY(runs_peek(&d->runs));
+    TRY(runs_peek(&d->runs) && d->runs.value <= 1);
     d->runs.repeats--;
     value->integer = d->runs.value;
     return true;
@@ -51,7 +51,8 @@ static bool next_from_dictionary(value_decoder *d, parquet_value *value)
 static bool next_from_streams(value_decoder *d, parquet_value *value)
 {
     size_t width = d->leaf->width, count = d->input.length / width;
-    TRY(d->position < count);
+    TRY(d->position < count &&
+        (d->leaf->type != PARQUET_FIXED_BYTES || loan_extend(d->loan, MAX(width, sizeof *value))));
     char small[sizeof(uint64_t)];
     char *gathered = d->leaf->type == PARQUET_FIXED_BYTES ? arena_alloc(d->arena, width) : small;
     for (size_t i = 0; i < width; i++)
@@ -129,7 +130,10 @@ static bool next_by_prefix(value_decoder *d, parquet_value *value)
     TRY(deltas_next(&d->prefixes) && next_by_length(d, value));
     size_t shared = (uint32_t)d->prefixes.value;
     TRY(shared <= d->previous.length);
-    if (shared > 0) {
+    if (value->data.length == 0 && shared > 0) {
+        value->data = (bytes){d->previous.data, shared};
+    } else if (shared > 0) {
+        TRY(loan_extend(d->loan, MAX(shared + value->data.length, sizeof *value)));
         char *whole = arena_alloc(d->arena, shared + value->data.length);
         memcpy(mempcpy(whole, d->previous.data, shared), value->data.data, value->data.length);
         value->data = (bytes){whole, shared + value->data.length};
@@ -138,10 +142,11 @@ static bool next_by_prefix(value_decoder *d, parquet_value *value)
     return d->leaf->type == PARQUET_BYTE_ARRAY || value->data.length == d->leaf->width;
 }
 
-bool values_start(value_decoder *d, arena *a, const parquet_node *leaf, int64_t encoding,
+bool values_start(value_decoder *d, arena *a, loan *l, const parquet_node *leaf, int64_t encoding,
                   bytes input, parquet_dictionary dictionary)
 {
-    *d = (value_decoder){.arena = a, .leaf = leaf, .dictionary = dictionary, .input = input};
+    *d = (value_decoder){
+        .arena = a, .loan = l, .leaf = leaf, .dictionary = dictionary, .input = input};
     parquet_type type = leaf->type;
     uint64_t width;
     switch (encoding) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/decimal.h"
-#include "catalog/parquet/footer.h"
+#include "catalog/parquet/allowance.h"
 #include "catalog/parquet/runs.h"
 
 typedef union {
@@ -31,6 +31,7 @@ typedef struct value_decoder {
     bool (*next)(struct value_decoder *d, parquet_value *value);
 
     arena *arena;
+    loan *loan; /* for values that are built in the arena, and may outgrow their page */
     const parquet_node *leaf;
     parquet_dictionary dictionary;
     bytes input, previous;
@@ -40,8 +41,8 @@ typedef struct value_decoder {
 } value_decoder;
 
 /* False if the encoding is unknown or does not suit the leaf, or its header is malformed. */
-MUST_CHECK bool values_start(value_decoder *d, arena *a, const parquet_node *leaf, int64_t encoding,
-                             bytes input, parquet_dictionary dictionary);
+MUST_CHECK bool values_start(value_decoder *d, arena *a, loan *l, const parquet_node *leaf,
+                             int64_t encoding, bytes input, parquet_dictionary dictionary);
 MUST_CHECK bool values_take(value_decoder *d, parquet_value *values, size_t count);
 
 /* Appends the value in the plain encoding, but with no length before it. A boolean takes a byte. */
