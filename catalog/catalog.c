@@ -8,7 +8,7 @@
 /* No name holds a dot, so neither this folder nor an entry's file can clash with an object. */
 #define ENTRIES_FOLDER "_deltaddl.entries"
 
-enum { ENTRY_LIMIT = 64 << 20 };
+enum { ENTRY_LIMIT = 64 << 20, GENERATION_DIGITS = 17 };
 
 struct catalog {
     arena *arena;
@@ -72,9 +72,13 @@ static bool read_newest_entry(context *cx, catalog *c, catalog_entry *entry)
     FOR_EACH (const folder_entry, file, files) {
         size_t digits = strspn(file->name, "0123456789");
         int64_t generation;
-        if (text_equal(file->name + digits, ".json") && digits < 18 &&
-            text_to_integer(text_slice(a, file->name, digits), &generation))
-            entry->generation = MAX(entry->generation, generation);
+        if (!digits || !text_equal(file->name + digits, ".json"))
+            continue;
+        TRY((digits <= GENERATION_DIGITS &&
+             text_to_integer(text_slice(a, file->name, digits), &generation)) ||
+            fail(cx, "CATALOG_DAMAGED", "the catalog entry %s/%s has too high a number",
+                 entry_folder(a, c, entry->name), file->name));
+        entry->generation = MAX(entry->generation, generation);
     }
     if (entry->generation == NO_GENERATION)
         return true;
@@ -325,14 +329,39 @@ bool catalog_commit(context *cx, catalog *c, const commit *sealed)
     return c->sandboxed ? remember_table(c, sealed->outcome) != NULL : commit_publish(cx, sealed);
 }
 
+static bool is_folder_of_schema(context *cx, catalog *c, const char *folder, bool *found)
+{
+    list catalogs, schemas;
+    TRY(catalog_list(cx, c, (list){0}, &catalogs));
+    FOR_EACH (const catalog_entry, holder, catalogs) {
+        TRY(catalog_list(cx, c, holder->name, &schemas));
+        FOR_EACH (const catalog_entry, schema, schemas)
+            *found |= text_equal(schema->location, folder);
+    }
+    return true;
+}
+
+bool catalog_may_own(context *cx, catalog *c, const char *location, bool *may_own)
+{
+    const char *folder = location_parent(cx->arena, location);
+    *may_own = text_after(location, "memory:") != NULL;
+    TRY(*may_own || folder_is_within(cx, c->storage, folder, c->warehouse, may_own));
+    return *may_own || is_folder_of_schema(cx, c, folder, may_own);
+}
+
 bool catalog_delete_table(context *cx, catalog *c, const char *location)
 {
-    return c->sandboxed
-               ? remember_table(c, snapshot_of_nothing(cx->arena, c->storage, location)) != NULL
-               : folder_delete_table(cx, c->storage, location);
+    bool may_own;
+    if (c->sandboxed)
+        return remember_table(c, snapshot_of_nothing(cx->arena, c->storage, location)) != NULL;
+    return catalog_may_own(cx, c, location, &may_own) &&
+           (!may_own || folder_delete_table(cx, c->storage, location));
 }
 
 bool catalog_delete_folder(context *cx, catalog *c, const char *location)
 {
-    return c->sandboxed || store_delete(cx, c->storage, location);
+    bool within;
+    return c->sandboxed || (folder_is_within(cx, c->storage, location_parent(cx->arena, location),
+                                             c->warehouse, &within) &&
+                            (!within || folder_delete_if_empty(cx, c->storage, location)));
 }

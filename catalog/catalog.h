@@ -43,7 +43,9 @@ MUST_CHECK bool catalog_put_stored(context *cx, catalog *c, list name, int64_t g
  */
 const snapshot *catalog_pretend(catalog *c, const char *location, const snapshot *s);
 
-/* Deletes a managed table's folder. Follows no link, and spares other tables inside it. */
+/* Whether a managed table can lie there: in memory, the warehouse or a schema's own folder. */
+MUST_CHECK bool catalog_may_own(context *cx, catalog *c, const char *location, bool *may_own);
+/* Deletes such a table's folder, and no other. Follows no link, and spares tables inside it. */
 MUST_CHECK bool catalog_delete_table(context *cx, catalog *c, const char *location);
 /* Deletes a schema's or a catalog's folder if nothing is left in it. */
 MUST_CHECK bool catalog_delete_folder(context *cx, catalog *c, const char *location);

@@ -1,7 +1,7 @@
 #include "catalog/folders.h"
 
 #include "base/text.h"
-#include "catalog/store/location.h"
+#include "catalog/delta/log.h"
 
 enum { UUID_LENGTH = 36 };
 
@@ -37,6 +37,28 @@ bool folder_is_vacant(context *cx, storage *s, const char *folder, bool *vacant)
     return holds_only_leftovers(cx, s, folder, true, vacant);
 }
 
+/* A bucket has no links, and each look there would be a request. */
+bool folder_is_within(context *cx, storage *s, const char *folder, const char *root, bool *within)
+{
+    arena *a = cx->arena;
+    for (; location_below(folder, root); folder = location_parent(a, folder)) {
+        file_info own = {0}, log = {0};
+        TRY(*folder != '/' || store_stat(cx, s, folder, &own) || own.is_link);
+        TRY(own.is_link || !own.exists || store_stat(cx, s, log_folder(a, folder), &log));
+        if (own.is_link || log.exists || text_equal(location_name(folder), "_delta_log"))
+            break;
+    }
+    *within = text_equal(folder, root);
+    return true;
+}
+
+bool folder_delete_if_empty(context *cx, storage *s, const char *folder)
+{
+    file_info info;
+    TRY(store_stat(cx, s, folder, &info) || info.is_link);
+    return (info.exists && !info.is_folder && !info.is_link) || store_delete(cx, s, folder);
+}
+
 /* The log goes last and oldest first, so what is left can never be read as an earlier table. */
 static int deletion_order(const void *left, const void *right)
 {
@@ -61,5 +83,5 @@ static bool delete_tree(context *cx, storage *s, const char *folder, bool is_top
 /* If the folder is itself a link, the first step deletes the link and leaves nothing to list. */
 bool folder_delete_table(context *cx, storage *s, const char *folder)
 {
-    return store_delete(cx, s, folder) && delete_tree(cx, s, folder, true);
+    return folder_delete_if_empty(cx, s, folder) && delete_tree(cx, s, folder, true);
 }

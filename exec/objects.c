@@ -38,6 +38,12 @@ bool drop_relation(plan *p, const catalog_entry *entry)
                          entry_label(p->arena, entry), entry->location);
     if (!entry->managed)
         return true;
+    bool may_own;
+    TRY(catalog_may_own(p->cx, p->session->catalog, entry->location, &may_own));
+    if (!may_own)
+        return plan_note(p, (span){0}, "FILES_KEPT",
+                         "%s lies outside the warehouse and its schemas, so its files stay at %s",
+                         entry_label(p->arena, entry), entry->location);
     /* A table that cannot be read can still be dropped. */
     const snapshot *s = catalog_load(p->cx, p->session->catalog, entry->location);
     TRY(s || !failed_with(p->cx, CANCELLED));

@@ -4,9 +4,11 @@
 #include "catalog/delta/files.h"
 #include "catalog/delta/mapping.h"
 #include "exec/query/resolver.h"
+#include "exec/rows/change.h"
 #include "exec/statements.h"
 
 typedef struct {
+    plan *plan;
     commit *commit;
     map then, now; /* the keys of the two versions' files */
 } restoration;
@@ -22,10 +24,14 @@ static bool remove_later(context *cx, const json *add, void *state)
 {
     restoration *r = state;
     const char *key = file_key(cx->arena, r->commit->base, add);
-    if (map_get(&r->then, key))
+    if (map_get(&r->then, key)) {
         map_put(&r->now, text_copy(r->now.arena, key), r);
-    else
-        commit_remove_file(cx->arena, r->commit, add, true);
+        return true;
+    }
+    /* A version from before the table was append-only also takes that away. */
+    TRY(!property_is_true(r->commit->base->metadata.properties, APPEND_ONLY) ||
+        check_may_remove(r->plan, &r->commit->metadata));
+    commit_remove_file(cx->arena, r->commit, add, true);
     return true;
 }
 
@@ -108,10 +114,12 @@ bool plan_restore(plan *p, object *table, const ast_statement *s)
     else if (domain_named(now->domains, CLUSTERING_DOMAIN))
         TRY(clustering_set(p->cx, c, (list){0}));
 
-    restoration r = {c, {a}, {a}};
+    restoration r = {p, c, {a}, {a}};
     TRY(p->session->mode == MODE_CHECK ||
         (files_each(p->cx, then, note_earlier, &r) && files_each(p->cx, now, remove_later, &r) &&
          files_each(p->cx, then, bring_back, &r)));
+    if (c->file_actions.length)
+        note_file_obstacles(p, c);
     bool by_version = text_equal(s->as_of->word, "VERSION");
     json_add(a, c->parameters, "version",
              by_version ? json_number(a, then->version) : json_null(a));

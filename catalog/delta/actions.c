@@ -1,9 +1,10 @@
 #include "catalog/delta/actions.h"
 
+#include "base/map.h"
 #include "base/text.h"
 #include "catalog/parquet/records.h"
 
-enum { READ_SIZE = 1 << 20, LINE_LIMIT = 256 << 20 };
+enum { READ_SIZE = 1 << 20, LONG_LINE = 16 << 20, LINE_LIMIT = 256 << 20 };
 
 /* In the order of action_kind's bits. */
 static const char *const action_names[] = {
@@ -97,9 +98,14 @@ bool actions_read_json(context *outer, storage *s, const char *location, action_
         size_t kept = pending.length;
         if (kept > LINE_LIMIT)
             return fail(&cx, "LIMIT_EXCEEDED", "%s has a line longer than 256 MiB", location);
+        /* Doubling all the way would take four times the limit. */
+        if (kept > LONG_LINE)
+            buffer_reserve(&pending, LINE_LIMIT + READ_SIZE - kept);
         TRY(store_read(&cx, s, location, offset, READ_SIZE, &pending));
         is_last = pending.length - kept < READ_SIZE;
         bytes text = buffer_bytes(&pending);
+        if (!is_last && !memchr(text.data + kept, '\n', READ_SIZE))
+            continue;
         TRY(read_lines(&r, &text, is_last));
         memmove(pending.data, text.data, pending.length = text.length);
     }
@@ -177,34 +183,38 @@ static bool read_checkpoint_file(context *cx, storage *s, const char *location,
 }
 
 typedef struct {
-    arena *arena;
     const char *folder;
-    list locations;
+    map locations;
 } sidecar_list;
 
+/* A sidecar lies in the table's own folder of them, even if its path is from before a move. */
 static bool note_sidecar(context *cx, action_kind kind, const json *action, void *state)
 {
     (void)kind;
     sidecar_list *sidecars = state;
     const char *path = json_get_text(action, "path");
     TRY(path || fail(cx, "DELTA_LOG_DAMAGED", "a checkpoint names a sidecar without a path"));
-    list_push(sidecars->arena, &sidecars->locations,
-              location_from_uri(sidecars->arena, sidecars->folder, path));
-    return true;
+    arena *a = sidecars->locations.arena;
+    const char *location = location_child(
+        a, sidecars->folder, location_name(location_from_uri(cx->arena, sidecars->folder, path)));
+    return !map_put(&sidecars->locations, location, location) ||
+           fail(cx, "DELTA_LOG_DAMAGED", "a checkpoint names the sidecar %s twice", location);
 }
 
 bool actions_read_checkpoint(context *cx, storage *s, const char *table, const log_segment *segment,
                              action_reader *reader)
 {
     arena *a = cx->arena;
-    sidecar_list sidecars = {a, location_child(a, log_folder(a, table), "_sidecars")};
+    sidecar_list sidecars = {location_child(a, log_folder(a, table), "_sidecars"), {a}};
     action_reader sidecar_reader = {ACTION_SIDECAR, note_sidecar, &sidecars};
     FOR_EACH (const char, location, segment->checkpoint_files) {
         TRY(read_checkpoint_file(cx, s, location, reader));
         if (reader->wanted & (ACTION_ADD | ACTION_REMOVE))
             TRY(read_checkpoint_file(cx, s, location, &sidecar_reader));
     }
-    FOR_EACH (const char, location, sidecars.locations)
-        TRY(read_checkpoint_file(cx, s, location, reader));
+    action_reader file_reader = *reader;
+    file_reader.wanted &= ACTION_ADD | ACTION_REMOVE;
+    MAP_EACH (sidecar, sidecars.locations)
+        TRY(actions_read_parquet(cx, s, sidecar->key, &file_reader));
     return true;
 }

@@ -107,7 +107,7 @@ bool commit_add_file(context *cx, commit *c, const json *add, bool changes_rows)
     arena *a = cx->arena;
     add = json_with(a, file_with_statistics(a, add), "dataChange", json_boolean(a, changes_rows));
     if (c->protocol.features & FEATURE(ROW_TRACKING) && !json_get(add, "baseRowId") &&
-        !property_is_true(c->metadata.properties, "delta.rowTrackingSuspended"))
+        !property_is_true(c->metadata.properties, ROW_TRACKING_SUSPENDED))
         TRY(add = with_row_ids(cx, c, add));
     append_file_action(a, c, ACTION_ADD, add, add);
     return true;

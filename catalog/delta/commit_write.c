@@ -67,6 +67,7 @@ bool commit_write(context *cx, const commit *c)
 {
     arena *a = cx->arena;
     snapshot *next = c->outcome;
+    TRY(log_check_writable(cx, next->storage, next->location));
     const char *transaction_id = random_uuid(a, cx->random, "");
     const json *metadata_action =
         c->writes_metadata ? metadata_to_json(a, &c->metadata) : c->base->metadata.stored;

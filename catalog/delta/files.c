@@ -68,8 +68,21 @@ typedef struct {
     action_reader reader;
     map settled;  /* the keys that a newer commit has added or removed */
     list removed; /* by the commit being read, in which an add outweighs a remove */
+    map live; /* the locations that those commits have added, if the table has deletion vectors */
     bool in_checkpoint;
 } file_replay;
+
+/* An add with another vector must come with a remove, or the file's rows would count twice. */
+static bool check_is_live_once(context *cx, file_replay *r, const json *add)
+{
+    const char *location = file_location(cx->arena, r->snapshot, add);
+    TRY(!map_get(&r->live, location) ||
+        fail(cx, "DELTA_LOG_DAMAGED", "the log has %s twice, with different deletion vectors",
+             location));
+    if (!r->in_checkpoint)
+        map_put(&r->live, text_copy(r->live.arena, location), r);
+    return true;
+}
 
 static bool replay_action(context *cx, action_kind kind, const json *action, void *state)
 {
@@ -92,6 +105,8 @@ static bool replay_action(context *cx, action_kind kind, const json *action, voi
                  r->reader.wanted & kind ? text_copy(a, json_print(cx->arena, action)) : NULL));
         return true;
     }
+    if (kind == ACTION_ADD && r->snapshot->protocol.features & FEATURE(DELETION_VECTORS))
+        TRY(check_is_live_once(cx, r, action));
     if (!r->in_checkpoint)
         map_put(&r->settled, text_copy(a, key), r);
     return r->reader.visit(cx, kind, action, r->reader.state);
@@ -112,7 +127,7 @@ static bool finish_commit(context *scratch, file_replay *r)
 bool files_replay(context *outer, const snapshot *s, action_reader wanted)
 {
     context cx = context_scratch(outer), scratch = context_scratch(&cx);
-    file_replay r = {s, wanted, .settled.arena = cx.arena};
+    file_replay r = {s, wanted, .settled.arena = cx.arena, .live.arena = cx.arena};
     action_reader reader = {wanted.wanted | ACTION_REMOVE, replay_action, &r,
                             wanted.reads_typed_statistics};
     for (; s->previous; s = s->previous)

@@ -257,6 +257,17 @@ bool log_find_segment(context *cx, const log_listing *log, int64_t version, log_
     return true;
 }
 
+bool log_check_writable(context *cx, storage *s, const char *table)
+{
+    const char *folder = log_folder(cx->arena, table);
+    file_info info = {0};
+    TRY(*table != '/' || store_stat(cx, s, folder, &info));
+    return !info.is_link ||
+           fail(cx, "DELTA_LOG_DAMAGED", "%s is a link, and nothing is written through one",
+                folder) ||
+           hint(cx, "Move the log into the table's folder, or link to the whole table instead.");
+}
+
 /* Cleaning goes from old to new and follows a checkpoint. A disk cannot list a part of a folder, so
  * there two small looks rule out most cases. */
 bool log_version_was_used(context *cx, storage *s, const char *table, int64_t version,

@@ -36,6 +36,8 @@ bool log_has_checksum(const log_listing *log, int64_t version);
 MUST_CHECK bool log_find_segment(context *cx, const log_listing *log, int64_t version,
                                  log_segment *segment);
 
+/* Fails if the log's folder is a link, through which a commit would go to some other place. */
+MUST_CHECK bool log_check_writable(context *cx, storage *s, const char *table);
 /* Whether a commit that was just written took a version that the log had used and then cleaned up.
  */
 MUST_CHECK bool log_version_was_used(context *cx, storage *s, const char *table, int64_t version,

@@ -21,6 +21,7 @@
 #define MIN_WRITER_VERSION "delta.minWriterVersion"
 #define ROW_ID_COLUMN "delta.rowTracking.materializedRowIdColumnName"
 #define ROW_TRACKING "delta.enableRowTracking"
+#define ROW_TRACKING_SUSPENDED "delta.rowTrackingSuspended"
 #define ROW_VERSION_COLUMN "delta.rowTracking.materializedRowCommitVersionColumnName"
 #define STATISTICS_COLUMNS "delta.dataSkippingStatsColumns"
 #define STATISTICS_COLUMN_COUNT "delta.dataSkippingNumIndexedCols"

@@ -229,7 +229,8 @@ bool file_retention_millis(context *cx, list properties, int64_t *millis)
 {
     const char *key = "delta.deletedFileRetentionDuration", *value = property_get(properties, key);
     double seconds = 0, months = 0;
-    TRY((read_duration(cx->arena, value ? value : "1 week", &seconds, &months) && months == 0 &&
+    const char *text = text_trim(cx->arena, value ? value : "1 week");
+    TRY((*text && read_duration(cx->arena, text, &seconds, &months) && months == 0 &&
          seconds >= 0) ||
         fail(cx, "DELTA_INVALID_INTERVAL", "the table has %s = '%s', which is no length of time",
              key, value));

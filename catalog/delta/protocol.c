@@ -35,6 +35,13 @@ static feature_set listed(arena *a, const json *action, const char *key, list *u
     return set;
 }
 
+/* Without its list, there is no telling what the table needs. */
+static bool check_list(context *cx, const json *action, const char *key, bool is_required)
+{
+    return json_is_array(json_get(action, key)) || (!is_required && !json_get(action, key)) ||
+           fail(cx, "DELTA_LOG_DAMAGED", "the table's protocol lacks its list of %s", key);
+}
+
 bool protocol_from_json(context *cx, const json *action, protocol *p)
 {
     int64_t reader = json_get_integer(action, "minReaderVersion", 0);
@@ -44,6 +51,8 @@ bool protocol_from_json(context *cx, const json *action, protocol *p)
                     "the table needs reader version %lld and writer version %lld; the newest known "
                     "here are 3 and 7",
                     (long long)reader, (long long)writer);
+    TRY(check_list(cx, action, "readerFeatures", reader == READER_FEATURES_VERSION) &&
+        check_list(cx, action, "writerFeatures", writer == WRITER_FEATURES_VERSION));
     list unknown = {0};
     *p = (protocol){(int)reader, (int)writer, implied_by(reader, writer), action};
     p->features |= listed(cx->arena, action, "readerFeatures", &unknown);

@@ -134,9 +134,16 @@ static const data_type *read_type(context *cx, const json *stored, int depth)
         return type;
     case TYPE_USER_DEFINED:
         return type;
+    case TYPE_VARIANT:
+        return type_of_kind(TYPE_VARIANT);
     default:
         return NULL_AFTER(malformed(cx, "a type is missing or is of an unknown kind"));
     }
+}
+
+const data_type *type_from_json(context *cx, const json *stored)
+{
+    return read_type(cx, stored, 0);
 }
 
 /* `type` with the bounds that the text at `at` gives it, or NULL if that describes another type. */

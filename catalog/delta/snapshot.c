@@ -6,9 +6,13 @@
 #include "catalog/delta/checksum.h"
 #include "catalog/delta/mapping.h"
 #include "catalog/delta/rivals.h"
+#include "catalog/delta/widening.h"
 
 /* A newest commit up to this size is read even if a .crc would spare that, to notice damage. */
 enum { SMALL_COMMIT = 256 << 10 };
+
+/* This leaves room for all the commits of one statement. */
+static const int64_t VERSION_LIMIT = INT64_C(1) << 62;
 
 /* The state found so far. The log is read newest first, so what is found first counts. */
 typedef struct {
@@ -160,7 +164,8 @@ static snapshot *load_version(context *cx, const log_listing *log, snapshot *s, 
     s->version = version;
     TRY(log_find_segment(cx, log, version, &s->segment) && read_history(cx, log, s, &r));
     TRY(protocol_from_json(cx, r.protocol, &s->protocol));
-    TRY(metadata_from_json(cx, r.metadata, &s->metadata) && check_features_are_listed(cx, s));
+    TRY(metadata_from_json(cx, r.metadata, &s->metadata) && check_features_are_listed(cx, s) &&
+        widening_check_history(cx, s));
     MAP_EACH (entry, r.domains)
         if (!((const domain *)entry->value)->removed)
             list_push(a, &s->domains, entry->value);
@@ -217,6 +222,8 @@ json *domain_to_json(arena *a, const domain *d)
 
 bool snapshot_check_writable(context *cx, const snapshot *s)
 {
+    TRY(s->version < VERSION_LIMIT ||
+        fail(cx, "LIMIT_EXCEEDED", "the table has used up its version numbers"));
     return protocol_check_writable(cx, &s->protocol) &&
            mapping_check_whole(cx, &s->metadata, s->protocol.features & FEATURE(COLUMN_MAPPING));
 }

@@ -89,6 +89,13 @@ static bool check_distinct_identities(context *cx, const data_type *type, map *i
     return true;
 }
 
+bool validate_stored_schema(context *cx, const metadata *m)
+{
+    return validate_distinct_names(cx, m->schema, "DELTA_DUPLICATE_COLUMNS_FOUND") &&
+           (mapping_mode_of(m) == MAPPING_NONE ||
+            check_distinct_identities(cx, m->schema, &(map){.arena = cx->arena}));
+}
+
 static size_t depth_of(const data_type *type)
 {
     size_t depth = 0;
@@ -123,6 +130,10 @@ static bool check_property_pairs(context *cx, const metadata *m)
         property_is_true(m->properties, DELETION_VECTORS))
         return fail(cx, "DELTA_VIOLATE_TABLE_PROPERTY_VALIDATION_FAILED",
                     "symlink manifests and deletion vectors cannot both be enabled");
+    if (property_is_true(m->properties, ROW_TRACKING) &&
+        property_is_true(m->properties, ROW_TRACKING_SUSPENDED))
+        return fail(cx, "DELTA_VIOLATE_TABLE_PROPERTY_VALIDATION_FAILED",
+                    "row tracking cannot be enabled while " ROW_TRACKING_SUSPENDED " is true");
     for (size_t i = 0; i < COUNT_OF(hidden_columns); i++) {
         const char *name = property_get(m->properties, hidden_columns[i]);
         if (name && type_field(m->schema, name))

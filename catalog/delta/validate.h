@@ -6,5 +6,7 @@
 MUST_CHECK bool validate_nullability(context *cx, const metadata *previous, const metadata *next);
 MUST_CHECK bool validate_metadata(context *cx, const metadata *previous, const metadata *next);
 
+/* Fails if two fields would read, or write, each other's values. */
+MUST_CHECK bool validate_stored_schema(context *cx, const metadata *m);
 /* Fails with `code` if two fields of one struct have the same name in any case. */
 MUST_CHECK bool validate_distinct_names(context *cx, const data_type *schema, const char *code);

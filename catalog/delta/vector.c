@@ -30,7 +30,8 @@ static bool decode(arena *a, bytes input, uint64_t cardinality, deletion_vector 
     uint64_t magic, count, upper;
     TRY(take_fixed(&input, 4, &magic) && magic == PORTABLE_MAGIC && take_fixed(&input, 8, &count));
     for (bytes stored; count > 0; count--) {
-        TRY(take_fixed(&input, 4, &upper));
+        const bucket *previous = v->buckets.count ? list_last(v->buckets) : NULL;
+        TRY(take_fixed(&input, 4, &upper) && (!previous || previous->upper < upper));
         /* Measured first, because the library prints when it meets a short input. */
         size_t size = roaring_bitmap_portable_deserialize_size(input.data, input.length);
         TRY(size && take_bytes(&input, size, &stored));
@@ -90,7 +91,8 @@ const deletion_vector *vector_load(context *cx, const snapshot *s, const json *a
 bool vector_deletes(const deletion_vector *v, int64_t position)
 {
     FOR_EACH (const bucket, b, v->buckets)
-        if (b->upper == (uint64_t)position >> 32)
-            return roaring_bitmap_contains(b->lower, (uint32_t)position);
+        if (b->upper >= (uint64_t)position >> 32)
+            return b->upper == (uint64_t)position >> 32 &&
+                   roaring_bitmap_contains(b->lower, (uint32_t)position);
     return false;
 }

@@ -2,13 +2,19 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "catalog/delta/schema.h"
+#include "catalog/delta/schema_json.h"
 
 #define TYPE_CHANGES "delta.typeChanges"
 
+static bool is_supported(const snapshot *s)
+{
+    return s->protocol.features & (FEATURE(TYPE_WIDENING) | FEATURE(TYPE_WIDENING_PREVIEW));
+}
+
 bool widening_is_enabled(const snapshot *s)
 {
-    return property_is_true(s->metadata.properties, TYPE_WIDENING) &&
-           s->protocol.features & (FEATURE(TYPE_WIDENING) | FEATURE(TYPE_WIDENING_PREVIEW));
+    return property_is_true(s->metadata.properties, TYPE_WIDENING) && is_supported(s);
 }
 
 bool decimal_holds(const data_type *decimal, const data_type *from)
@@ -32,6 +38,28 @@ bool widening_allows(const data_type *from, const data_type *to)
     if (type_is_integral(to))
         return small && from->kind < to->kind;
     return from->kind == TYPE_DATE && to->kind == TYPE_TIMESTAMP_NTZ;
+}
+
+/* Some writers record a change of a string's length, which is no change to a reader. */
+static bool check_changes(const field_trail *at, void *state)
+{
+    context *cx = state;
+    JSON_EACH (change, json_get(at->field->metadata, TYPE_CHANGES)) {
+        const data_type *from = type_from_json(cx, json_get(change, "fromType")),
+                        *to = from ? type_from_json(cx, json_get(change, "toType")) : NULL;
+        TRY(to);
+        TRY(type_equal(from, to) || widening_allows(from, to) ||
+            fail(cx, "DELTA_UNSUPPORTED_TYPE_CHANGE_IN_SCHEMA",
+                 "the type of %s was changed from %s to %s, which is not supported here",
+                 path_text(cx->arena, trail_path(cx->arena, at)), type_text(cx->arena, from),
+                 type_text(cx->arena, to)));
+    }
+    return true;
+}
+
+bool widening_check_history(context *cx, const snapshot *s)
+{
+    return !is_supported(s) || schema_walk(s->metadata.schema, check_changes, cx);
 }
 
 typedef struct {

@@ -26,11 +26,15 @@ static bool local_stat(context *cx, void *state, const char *path, file_info *in
 {
     (void)state;
     struct stat status;
-    if (stat(path, &status) != 0)
+    if (lstat(path, &status) != 0 ||
+        ((info->is_link = S_ISLNK(status.st_mode)) && stat(path, &status) != 0))
         return is_missing(errno) || failed(cx, errno, "look at", path);
-    *info = (file_info){true, S_ISDIR(status.st_mode), status.st_size,
+    *info = (file_info){true,
+                        S_ISDIR(status.st_mode),
+                        status.st_size,
                         (int64_t)status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000,
-                        (int64_t)(status.st_ino ^ (uint64_t)status.st_dev << 40)};
+                        (int64_t)(status.st_ino ^ (uint64_t)status.st_dev << 40),
+                        .is_link = info->is_link};
     return true;
 }
 

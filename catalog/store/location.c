@@ -75,8 +75,8 @@ char *percent_decode(arena *a, const char *text)
     buffer decoded = {.arena = a};
     for (; *text; text++) {
         bool escaped = *text == '%' && hex_value(text[1]) >= 0 && hex_value(text[2]) >= 0;
-        buffer_add_char(&decoded,
-                        (char)(escaped ? hex_value(text[1]) * 16 + hex_value(text[2]) : *text));
+        char c = (char)(escaped ? hex_value(text[1]) * 16 + hex_value(text[2]) : *text);
+        buffer_append(&decoded, c ? &c : TEXT_NUL, c ? 1 : strlen(TEXT_NUL));
         text += escaped ? 2 : 0;
     }
     return buffer_text(&decoded);

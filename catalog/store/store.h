@@ -15,6 +15,7 @@ typedef struct {
     int64_t size, modified_millis;
     int64_t identity;  /* the same for two ways to one file; zero if the store cannot tell */
     bool is_versioned; /* its bucket keeps what is deleted */
+    bool is_link;      /* the rest is then about what it points to */
 } file_info;
 
 typedef struct {

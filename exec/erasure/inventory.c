@@ -15,6 +15,7 @@ typedef struct {
     bool with_log;
     inventory *out;
     map alias_names, alias_identities; /* of needed files that the walk did not meet */
+    int64_t live_count;
 } stocktaking;
 
 /* A partition's folder is never hidden, whatever its column is called. */
@@ -128,10 +129,24 @@ static bool note_action(context *cx, action_kind kind, const json *action, void 
     TRY(vector || !descriptor || text_equal(json_get_text(descriptor, "storageType"), "i") ||
         fail(cx, "DELTA_DELETION_VECTOR_DAMAGED",
              "cannot tell where the deletion vector of %s lies", location));
+    t->live_count += as.is_live;
     if (as.is_live && !map_get(&t->out->by_location, location))
         list_push(t->plan->arena, &t->out->elsewhere, text_copy(t->plan->arena, location));
     return mark_needed(cx, t, location, json_get_text(action, "path"), &as) &&
            (!vector || mark_needed(cx, t, vector, vector, &as));
+}
+
+/* A log that has lost whole lines is still well formed, and live files would look untracked. */
+static bool check_nothing_is_lost(const stocktaking *t)
+{
+    const snapshot *s = t->snapshot;
+    int64_t expected = json_get_integer(s->checksum, "numFiles", 0);
+    return t->live_count >= expected ||
+           fail(t->plan->cx, "DELTA_LOG_DAMAGED",
+                "the log names %lld live files, but %s counts %lld", (long long)t->live_count,
+                log_file(t->plan->arena, s->location, s->version, ".crc"), (long long)expected) ||
+           hint(t->plan->cx, "A commit or a checkpoint may have been cut short. If the log is "
+                             "right, delete that file.");
 }
 
 bool inventory_take(plan *p, const snapshot *s, bool with_log, inventory *out)
@@ -140,7 +155,8 @@ bool inventory_take(plan *p, const snapshot *s, bool with_log, inventory *out)
     *out = (inventory){.by_location.arena = a};
     stocktaking t = {p, s, with_log, out, {a}, {a}};
     TRY(walk(&t, MAKE(a, table_file, s->location, ""), &(bool){0}) &&
-        files_replay(p->cx, s, (action_reader){ACTION_ADD | ACTION_REMOVE, note_action, &t}));
+        files_replay(p->cx, s, (action_reader){ACTION_ADD | ACTION_REMOVE, note_action, &t}) &&
+        check_nothing_is_lost(&t));
     FOR_EACH (table_file, f, t.alias_names.count ? out->files : (list){0}) {
         const table_file *aliases[] = {
             map_get(&t.alias_names, f->name),

@@ -66,7 +66,8 @@ static bool splice_file(plan *p, const snapshot *s, const parquet_file *file, li
     arena *a = p->arena;
     const char *folder = location_below(location_parent(a, file->location), s->location);
     const char *path =
-        new_file_path(p->cx, p->session, folder ? CONCAT(a, folder, "/") : "", "part");
+        new_file_path(p->cx, p->session, s, folder ? CONCAT(a, folder, "/") : "", "part");
+    TRY(path);
     const char *location = location_child(a, s->location, path);
     context cx = plan_file_context(p);
     plan_will_create(p, s, location);

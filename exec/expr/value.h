@@ -31,6 +31,8 @@ value value_of_text(const char *text);
 const char *value_as_text(arena *a, value string);
 /* With the spaces that fill up a CHAR. A value of any other type stays as it is. */
 value value_padded(arena *a, const data_type *type, value v);
+/* No rows are read or written with a longer CHAR. */
+enum { PADDED_LENGTH_LIMIT = 1 << 16 };
 
 static inline bool value_is_true(value truth)
 {

@@ -8,19 +8,22 @@
 #include "exec/rows/form.h"
 #include "exec/rows/leaves.h"
 
-enum { BATCH_BYTES = 4 << 20, ITEMS_PER_BATCH_LIMIT = 1 << 24, FIRST_GREGORIAN_DAY = -141427 };
+enum { BATCH_BYTES = 4 << 20, ITEMS_PER_BATCH_LIMIT = 1 << 24 };
+enum { FIRST_GREGORIAN_DAY = -141427, FIRST_DAY_OF_1900 = -25567 };
 
 /* A field that is read. Its leaves are the assembler's from `first_leaf` up to `end_leaf`. */
 typedef struct branch {
     const data_type *type;
     const parquet_node *node, *repeated;
     unsigned present_level;
-    const struct branch **parts; /* by field; NULL for one that is not read */
+    struct branch **parts; /* by field; NULL for one that is not read */
     size_t first_leaf, end_leaf;
-    bool probes; /* a struct that reads a leaf just to tell whether it is NULL */
+    bool is_required; /* a key of a map, or a part of a variant */
+    bool probes;      /* a struct that reads a leaf just to tell whether it is NULL */
 
     const data_type *stored; /* of a leaf */
     bool is_verbatim, may_be_julian;
+    int64_t first_certain; /* the earliest value that both of Spark's calendars agree on */
 } branch;
 
 struct assembler {
@@ -35,6 +38,9 @@ struct assembler {
     size_t next_group, batch_rows, items;
     int64_t rows_left;
     parquet_value *run;
+    loan loan; /* for the batch */
+    size_t cell_size,
+        largest_cell; /* the bytes that nested values of a column have in a dictionary */
 };
 
 static const need whole = {.whole = true};
@@ -65,10 +71,22 @@ static bool may_be_julian(const parquet_file *file, const parquet_node *leaf)
                .data;
 }
 
+/* The old calendar also had other offsets for time zones before 1900. */
+static int64_t first_certain(const parquet_file *file, const data_type *stored)
+{
+    if (stored->kind == TYPE_DATE)
+        return FIRST_GREGORIAN_DAY;
+    bytes zone = parquet_note(file, "org.apache.spark.timeZone");
+    bool is_utc =
+        !zone.data || (zone.length >= 3 && memcmp(zone.data + zone.length - 3, "UTC", 3) == 0);
+    return (is_utc ? FIRST_GREGORIAN_DAY : FIRST_DAY_OF_1900) * MICROS_PER_DAY;
+}
+
 static bool plan_leaf(assembler *s, branch *b)
 {
     b->stored = leaf_type(s->cx.arena, b->node);
     b->may_be_julian = type_is_datetime(b->stored) && may_be_julian(s->file, b->node);
+    b->first_certain = b->may_be_julian ? first_certain(s->file, b->stored) : 0;
     b->is_verbatim = b->node->meaning == MEANS_ITSELF && b->node->type != PARQUET_INT96 &&
                      b->type->bound != BOUND_CHAR &&
                      (b->stored->kind == b->type->kind || b->type->kind == TYPE_STRING);
@@ -79,6 +97,8 @@ static bool plan_leaf(assembler *s, branch *b)
 static bool plan_fields(assembler *s, branch *b, const data_type *type, const need *n)
 {
     stored_fields stored = stored_fields_of(s->cx.arena, b->node, s->reads_by_id);
+    TRY((stored.by_name.count == b->node->children.count && !stored.repeats_id) ||
+        parquet_damaged(&s->cx, s->file, "two of its fields have the same name or id"));
     const parquet_node *probe = NULL;
     FOR_EACH (const field, f, type->fields) {
         const parquet_node *child = f->type->kind == TYPE_VOID ? NULL : stored_node(&stored, f);
@@ -105,26 +125,40 @@ static bool plan_items(assembler *s, branch *b, const need *n, list nodes)
     return true;
 }
 
+static bool check_variant(assembler *s, const field *f, const parquet_node *node)
+{
+    TRY(!parquet_child(node, "typed_value") ||
+        parquet_damaged(&s->cx, s->file,
+                        CONCAT(s->cx.arena, name_text(s->cx.arena, f->name),
+                               " is a shredded variant, which is not supported here")));
+    return (node->children.count == 2 && parquet_child(node, "value") &&
+            parquet_child(node, "metadata")) ||
+           mismatch(s, f, node);
+}
+
 static branch *plan_branch(assembler *s, const field *f, const parquet_node *node, const need *n,
                            bool is_element)
 {
     arena *a = s->cx.arena;
+    TRY(f->type->kind != TYPE_VARIANT || check_variant(s, f, node));
     type_kind kind = f->type->kind;
     const data_type *parts = kind == TYPE_VARIANT ? variant_parts(a) : f->type;
     bool is_bare = node->repetition == PARQUET_REPEATED && !is_element;
     branch *b = MAKE(a, branch, parts, node, NULL, node->definition_level - is_bare,
-                     NEW_ARRAY(a, const branch *, parts->fields.count), s->leaves.count);
+                     NEW_ARRAY(a, branch *, parts->fields.count), s->leaves.count);
     type_kind shape = node_shape(node, is_element);
     if (!type_is_container(parts))
         TRY((shape == TYPE_VOID && plan_leaf(s, b)) || mismatch(s, f, node));
-    else if (shape != parts->kind ||
-             (kind == TYPE_VARIANT && node->children.count != parts->fields.count))
+    else if (shape != parts->kind)
         TRY(mismatch(s, f, node));
     else
         TRY(shape == TYPE_STRUCT
                 ? plan_fields(s, b, parts, n)
                 : plan_items(s, b, n, node_items(a, node, is_element, &b->repeated)));
     b->end_leaf = s->leaves.count;
+    for (size_t i = 0; i < parts->fields.count; i++)
+        if (b->parts[i])
+            b->parts[i]->is_required = kind == TYPE_VARIANT || (kind == TYPE_MAP && i == 0);
     return b;
 }
 
@@ -140,10 +174,10 @@ assembler *assembler_open(context *cx, const parquet_file *file, const data_type
                           const need *needed, bool reads_by_id)
 {
     arena *a = cx->arena;
-    branch *root = MAKE(a, branch, schema, file->root,
-                        .parts = NEW_ARRAY(a, const branch *, schema->fields.count));
-    assembler *s =
-        MAKE(a, assembler, *cx, context_scratch(cx), *cx, file, reads_by_id, needed, root);
+    branch *root =
+        MAKE(a, branch, schema, file->root, .parts = NEW_ARRAY(a, branch *, schema->fields.count));
+    assembler *s = MAKE(a, assembler, *cx, context_scratch(cx), *cx, file, reads_by_id, needed,
+                        root, .loan = {file});
     TRY(!reads_by_id || has_ids(file->root) ||
         parquet_damaged(cx, file, "the table maps columns by id, and the file has no ids"));
     TRY(plan_fields(s, root, schema, needed));
@@ -154,20 +188,35 @@ assembler *assembler_open(context *cx, const parquet_file *file, const data_type
 
 /* Reading */
 
+/* A value in a dictionary is shared here, but whoever writes or prints a row spells each one out.
+ */
+static bool keep_bytes(assembler *s, const branch *b, bytes *data)
+{
+    if (!column_values_last(s->columns[b->first_leaf])) {
+        TRY(loan_take(&s->cx, &s->loan, data->length));
+        data->data = arena_copy(s->out.arena, data->data, data->length);
+    } else if (b->node->repetition_level && (s->cell_size += data->length) > s->largest_cell) {
+        TRY(loan_take(&s->cx, &s->loan, s->cell_size - s->largest_cell));
+        s->largest_cell = s->cell_size;
+    }
+    return true;
+}
+
 static bool convert(assembler *s, const branch *b, parquet_value raw, value *out)
 {
-    if (b->node->type >= PARQUET_BYTE_ARRAY && !column_values_last(s->columns[b->first_leaf]))
-        raw.data.data = arena_copy(s->out.arena, raw.data.data, raw.data.length);
+    TRY(b->node->type < PARQUET_BYTE_ARRAY || keep_bytes(s, b, &raw.data));
     *out = (value){.data = raw.data};
     if (b->is_verbatim)
         return true;
     TRY(leaf_load(b->node, raw, out) ||
         parquet_damaged(&s->cx, s->file, "a value is out of range"));
-    TRY(!b->may_be_julian ||
-        out->integer >= FIRST_GREGORIAN_DAY * (b->stored->kind == TYPE_DATE ? 1 : MICROS_PER_DAY) ||
-        parquet_damaged(&s->cx, s->file, "it has a date before 1582 on Spark's old calendar"));
+    TRY(!b->may_be_julian || out->integer >= b->first_certain ||
+        parquet_damaged(
+            &s->cx, s->file,
+            "it has a date before 1582, or a local time before 1900, on Spark's old calendar"));
     TRY(value_cast(&s->out, b->stored, b->type, *out, out) ||
         parquet_damaged(&s->cx, s->file, s->cx.error->message));
+    TRY(b->type->bound != BOUND_CHAR || loan_take(&s->cx, &s->loan, (size_t)b->type->length));
     *out = value_padded(s->out.arena, b->type, *out);
     return true;
 }
@@ -195,7 +244,8 @@ static bool read_items(assembler *s, const branch *b, value *out)
             TRY(read_branch(s, b->parts[i], &item));
             buffer_append(&items, &item, sizeof item);
         }
-        TRY(column_peek(first) &&
+        /* The items are copied as their buffer grows. */
+        TRY(column_peek(first) && loan_take(&s->cx, &s->loan, 2 * width * sizeof item) &&
             (++s->items < ITEMS_PER_BATCH_LIMIT ||
              parquet_damaged(&s->cx, s->file, "rows have over 16 million items")));
     }
@@ -206,6 +256,7 @@ static bool read_items(assembler *s, const branch *b, value *out)
 static bool read_fields(assembler *s, const branch *b, value *out)
 {
     size_t count = b->type->fields.count;
+    TRY(loan_take(&s->cx, &s->loan, count * sizeof(value)));
     value *fields = arena_alloc(s->out.arena, count * sizeof(value));
     for (size_t i = 0; i < count; i++) {
         fields[i] = NULL_VALUE;
@@ -225,7 +276,9 @@ static bool read_branch(assembler *s, const branch *b, value *out)
     TRY(column_peek(first));
     if (first->definition < b->present_level) {
         *out = NULL_VALUE;
-        return skip_entry(s, b);
+        return b->is_required
+                   ? parquet_damaged(&s->cx, s->file, "a map's key or a part of a variant is null")
+                   : skip_entry(s, b);
     }
     if (b->stored)
         return column_take(first, &raw) && convert(s, b, raw, out);
@@ -276,6 +329,7 @@ bool assembler_next(assembler *s, arena *a, batch *out)
         TRY(start_group(s));
     s->out.arena = a;
     s->items = 0;
+    loan_repay(&s->loan);
     *out = batch_new(a, s->root->type->fields.count, MIN((size_t)s->rows_left, s->batch_rows));
     s->rows_left -= (int64_t)out->count;
     for (size_t i = 0; i < out->width; i++) {
@@ -285,8 +339,13 @@ bool assembler_next(assembler *s, arena *a, batch *out)
         value *column = b ? batch_column(a, out, i) : NULL;
         if (b && b->stored)
             TRY(read_flat(s, b, column, (int64_t)out->count));
-        for (size_t row = 0; b && !b->stored && row < out->count; row++)
+        s->largest_cell = 0;
+        for (size_t row = 0; b && !b->stored && row < out->count; row++) {
+            s->cell_size = 0;
             TRY(read_branch(s, b, &column[row]));
+        }
     }
+    for (size_t i = 0; out->count && !s->rows_left && i < s->leaves.count; i++)
+        TRY(column_check_end(s->columns[i]));
     return true;
 }

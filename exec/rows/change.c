@@ -228,8 +228,13 @@ void note_file_obstacles(plan *p, const commit *c)
 {
     p->needs_rows = true;
     plan_commit_obstacles(p, c);
-    if (p->session->mode != MODE_CHECK &&
-        property_is_true(c->metadata.properties, SYMLINK_MANIFESTS))
+    list properties = p->session->mode == MODE_CHECK ? (list){0} : c->metadata.properties;
+    if (property_is_true(properties, ROW_TRACKING) &&
+        !(property_get(properties, ROW_ID_COLUMN) && property_get(properties, ROW_VERSION_COLUMN)))
+        plan_obstacle(p, (span){0},
+                      "changing the files of a table that tracks rows, but names no columns to "
+                      "keep their ids in");
+    if (property_is_true(properties, SYMLINK_MANIFESTS))
         plan_obstacle(p, (span){0},
                       "changing the files of a table whose symlink manifests would go stale");
 }

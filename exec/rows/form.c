@@ -5,10 +5,21 @@
 #include "catalog/delta/mapping.h"
 #include "catalog/delta/properties.h"
 #include "catalog/delta/schema.h"
+#include "catalog/delta/validate.h"
 #include "catalog/store/location.h"
 #include "exec/expr/cast.h"
 
 enum { FOLDER_NAME_LIMIT = 200 };
+
+/* Each value of a CHAR takes its whole length in memory, however short it is stored. */
+static bool check_padding(context *cx, const data_type *type)
+{
+    FOR_EACH (const field, f, type->fields)
+        TRY(check_padding(cx, f->type));
+    return type->bound != BOUND_CHAR || type->length <= PADDED_LENGTH_LIMIT ||
+           fail(cx, "LIMIT_EXCEEDED", "rows cannot be read or written with a CHAR longer than %d",
+                PADDED_LENGTH_LIMIT);
+}
 
 static const data_type *with_tracking_columns(context *cx, const metadata *m,
                                               const data_type *schema)
@@ -28,6 +39,7 @@ const table_form *form_of(context *cx, const metadata *m)
     arena *a = cx->arena;
     mapping_mode mode = mapping_mode_of(m);
     TRY(mode != MAPPING_UNKNOWN || mapping_check_whole(cx, m, true));
+    TRY(validate_stored_schema(cx, m) && check_padding(cx, m->schema));
     table_form *form =
         MAKE(a, table_form, mode == MAPPING_NONE ? mapping_strip(a, m->schema) : m->schema,
              mode == MAPPING_ID, .is_partition = NEW_ARRAY(a, bool, m->schema->fields.count + 2));
@@ -52,7 +64,7 @@ stored_fields stored_fields_of(arena *a, const parquet_node *group, bool reads_b
         map_put(&s.by_name, child->name, child);
         map_put(&s.by_any_case, child->name, child);
         if (reads_by_id && child->has_id)
-            map_put(&s.by_id, text_from_integer(a, child->id), child);
+            s.repeats_id |= map_put(&s.by_id, text_from_integer(a, child->id), child) != NULL;
     }
     return s;
 }
@@ -83,13 +95,13 @@ list node_items(arena *a, const parquet_node *node, bool is_element, const parqu
                                          : list_of(a, parquet_list_element(node));
 }
 
-static const char *partition_text(const json *values, const char *name)
+/* Spark reads a value that is not a string as its spelling. */
+static const char *partition_text(arena *a, const json *values, const char *name)
 {
-    const char *text = json_get_text(values, name);
-    JSON_EACH (member, text ? NULL : values)
-        if (name_equal(json_key(member), name))
-            return json_text(member);
-    return text;
+    const json *found = json_get(values, name);
+    JSON_EACH (member, json_is_object(values) ? values : NULL)
+        found = !found && name_equal(json_key(member), name) ? member : found;
+    return json_text(found) || json_is_null(found) ? json_text(found) : json_print(a, found);
 }
 
 bool partition_read(context *cx, const table_form *form, const json *action, value *row)
@@ -97,7 +109,7 @@ bool partition_read(context *cx, const table_form *form, const json *action, val
     FOR_EACH (const partition_column, column, form->partitions) {
         const field *f = column->field;
         const char *text =
-            partition_text(json_get(action, "partitionValues"), field_physical_name(f));
+            partition_text(cx->arena, json_get(action, "partitionValues"), field_physical_name(f));
         value written =
             text && *text ? (value){.data = text_to_bytes(cx->arena, text)} : NULL_VALUE;
         TRY(value_cast(cx, type_of_kind(TYPE_STRING), f->type, written, &row[column->index]) ||

@@ -27,7 +27,7 @@ MUST_CHECK const table_form *form_of(context *cx, const metadata *m);
 typedef struct {
     const parquet_node *group;
     map by_name, by_any_case, by_id;
-    bool reads_by_id;
+    bool reads_by_id, repeats_id;
 } stored_fields;
 
 stored_fields stored_fields_of(arena *a, const parquet_node *group, bool reads_by_id);

@@ -21,6 +21,8 @@ const data_type *leaf_type(arena *a, const parquet_node *leaf)
     case MEANS_UNSIGNED:
         return is_long ? type_decimal(a, UINT64_DIGITS, 0)
                        : type_of_kind(is_short ? TYPE_LONG : TYPE_UNKNOWN);
+    case MEANS_UNKNOWN:
+        return type_of_kind(TYPE_UNKNOWN);
     case MEANS_DATE:
         return type_of_kind(is_short ? TYPE_DATE : TYPE_UNKNOWN);
     default:

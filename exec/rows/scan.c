@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "catalog/delta/files.h"
+#include "catalog/delta/mapping.h"
 #include "catalog/delta/vector.h"
 #include "exec/rows/assemble.h"
 
@@ -46,6 +47,10 @@ scan *scan_open(plan *p, const snapshot *of, list conditions)
     scan *s = MAKE(p->arena, scan, p, of);
     if (of->version == NO_VERSION)
         return s;
+    /* Without the feature, readers disagree on whether physical names count. */
+    TRY(of->protocol.features & FEATURE(COLUMN_MAPPING) ||
+        !mapping_is_present(of->metadata.schema) ||
+        mapping_check_whole(p->cx, &of->metadata, false));
     TRY(s->form = form_of(p->cx, &of->metadata));
     s->filter = filter_new(p->cx, s->form, conditions, p->now_micros);
     TRY(files_each(p->cx, of, choose_file, s));

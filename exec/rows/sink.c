@@ -74,16 +74,21 @@ static bool lay_out(sink *s)
     FOR_EACH (const placement, column, s->columns)
         if (column->index < s->form->schema->fields.count && !s->form->is_partition[column->index])
             list_push(p->arena, &own, column);
-    statistics_choose(p->arena, &s->commit->metadata, own);
+    statistics_choose(p->arena, s->commit, own);
     return (s->compressor = compressor_new(p->cx)) != NULL;
 }
 
-const char *new_file_path(context *cx, session *s, const char *folder, const char *kind)
+const char *new_file_path(context *cx, session *s, const snapshot *table, const char *folder,
+                          const char *kind)
 {
+    bool is_own = false;
+    TRY(location_is_absolute(folder) ||
+        folder_is_within(cx, table->storage, location_resolve(cx->arena, table->location, folder),
+                         table->location, &is_own));
     const char *elsewhere = s->mode == MODE_RUN                 ? ""
                             : s->rehearsed_bytes < DRY_RUN_KEPT ? "memory:/dry-run/"
                                                                 : "discard:/";
-    return CONCAT(cx->arena, elsewhere, folder, kind,
+    return CONCAT(cx->arena, elsewhere, is_own ? folder : "", kind,
                   random_uuid(cx->arena, cx->random, FILE_NUMBER), ".parquet");
 }
 
@@ -94,9 +99,10 @@ static bool start_file(sink *s, output *o, const value *row)
     o->cx = plan_file_context(s->plan);
     arena *a = o->cx.arena;
     TRY(o->partition_values = partition_write(&o->cx, s->form, row, &folder));
-    o->path = s->kind == SINK_FEED ? new_file_path(&o->cx, s->plan->session,
-                                                   CONCAT(a, CHANGE_DATA_FOLDER "/", folder), "cdc")
-                                   : new_file_path(&o->cx, s->plan->session, folder, "part");
+    bool is_feed = s->kind == SINK_FEED;
+    TRY(o->path = new_file_path(&o->cx, s->plan->session, table,
+                                CONCAT(a, is_feed ? CHANGE_DATA_FOLDER "/" : "", folder),
+                                is_feed ? "cdc" : "part"));
     const char *location = location_resolve(a, table->location, o->path);
     plan_will_create(s->plan, table, location);
     o->writer = writer_open(&o->cx, table->storage, location, s->layout, s->compressor);

@@ -22,5 +22,9 @@ MUST_CHECK bool sink_close(sink *s);
 /* Whether a row of that row's partition has been put. */
 bool sink_has_partition(sink *s, const value *row);
 
-/* A new file's path below the table, or beside it in a dry run. `folder` ends in a slash. */
-const char *new_file_path(context *cx, session *s, const char *folder, const char *kind);
+/*
+ * A new file's path below the table, or beside it in a dry run. `folder` ends in a slash. If it
+ * leads out of the table, the file goes to the top: readers take nothing from a folder's name.
+ */
+MUST_CHECK const char *new_file_path(context *cx, session *s, const snapshot *table,
+                                     const char *folder, const char *kind);

@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "base/calendar.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "catalog/delta/clustering.h"
 #include "catalog/delta/statistics.h"
 #include "exec/expr/cast.h"
 #include "exec/rows/leaves.h"
@@ -15,19 +17,21 @@ enum { FIRST_DAY = -719162, LAST_DAY = 2932896 };
 
 typedef enum { LEAST, GREATEST, NULLS } statistic;
 
-static void choose(arena *a, const metadata *m, list parts, list above)
+static void choose(arena *a, const metadata *m, list clustering, list parts, list above)
 {
     FOR_EACH (placement, p, parts) {
         list path = list_plus(a, above, p->field->name);
         if (p->field->type->kind == TYPE_STRUCT)
-            choose(a, m, p->parts, path);
+            choose(a, m, clustering, p->parts, path);
         p->has_statistics = !p->parts.count && statistics_cover_column(a, m, path);
+        FOR_EACH (const list, clustered, clustering)
+            p->has_statistics |= !p->parts.count && path_equal(*clustered, path);
     }
 }
 
-void statistics_choose(arena *a, const metadata *m, list columns)
+void statistics_choose(arena *a, const commit *c, list columns)
 {
-    choose(a, m, columns, (list){0});
+    choose(a, &c->metadata, clustering_columns(a, c->base), columns, (list){0});
 }
 
 /* A greatest string that is cut must still be no less than the whole. */

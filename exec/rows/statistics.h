@@ -1,12 +1,12 @@
 /* The statistics that the log holds for a file that has been written. */
 #pragma once
 
-#include "catalog/delta/metadata.h"
+#include "catalog/delta/commit.h"
 #include "exec/rows/shred.h"
 
 /* The characters of a string that are kept. */
 enum { STATISTICS_PREFIX = 32 };
 
-/* Marks the fields that the table wants statistics for. */
-void statistics_choose(arena *a, const metadata *m, list columns);
+/* Marks the fields that the table wants statistics for, and those that it is clustered by. */
+void statistics_choose(arena *a, const commit *c, list columns);
 const char *statistics_text(arena *a, const parquet_writer *finished, list columns);
