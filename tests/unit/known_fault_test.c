@@ -1,5 +1,11 @@
 /* Faults that other Delta tools have shipped. Each test is named for what must happen instead. */
-#include "tests/unit/warehouse.h"
+#include "catalog/parquet/footer.h"
+#include "tests/unit/checking.h"
+#include "tests/unit/faults.h"
+#include "tests/unit/migrations.h"
+#include "tests/unit/traces.h"
+
+#define ANY ((deltaddl_check_options){0})
 
 static const json *field_metadata(const char *name, const char *key)
 {
@@ -52,28 +58,35 @@ TEST(only_a_widening_names_the_property_that_allows_it)
     ck_assert(!strstr(other->message, "idening") && !strstr(other->hint, "idening"));
 }
 
-TEST(a_required_or_defaulted_column_is_added_then_filled_then_constrained)
+static const struct {
+    const char *statement, *code;
+} eager_columns[] = {
+    {"ALTER TABLE t ADD COLUMN c INT NOT NULL", "DELTA_OPERATION_NOT_ALLOWED"},
+    {"ALTER TABLE t ADD COLUMN c INT DEFAULT 0",
+     "WRONG_COLUMN_DEFAULTS_FOR_DELTA_ALTER_TABLE_ADD_COLUMN_NOT_SUPPORTED"},
+};
+
+TEST_EACH(a_required_or_defaulted_column_is_added_then_filled_then_constrained, eager_columns)
 {
+    const char *statement = eager_columns[row].statement, *code = eager_columns[row].code;
+    const deltaddl_report *r =
+        check_history(CONCAT(a, "CREATE TABLE t (a INT)" THEN, statement), ANY);
+    ck_assert_str_eq(findings_with(r, code), "V2:1 error");
+    ASSERT_CONTAINS(the_finding(r, code)->hint, "fill it with UPDATE");
     start_warehouse("CREATE TABLE t (a INT)");
-    ASSERT_CONTAINS(
-        must_refuse("ALTER TABLE t ADD COLUMN c INT NOT NULL", "DELTA_OPERATION_NOT_ALLOWED")->hint,
-        "fill it with UPDATE");
-    ASSERT_CONTAINS(
-        must_refuse("ALTER TABLE t ADD COLUMN c INT DEFAULT 0",
-                    "WRONG_COLUMN_DEFAULTS_FOR_DELTA_ALTER_TABLE_ADD_COLUMN_NOT_SUPPORTED")
-            ->hint,
-        "fill it with UPDATE");
+    must_refuse(statement, code);
 }
 
 /* Column mapping */
 
 TEST(a_column_added_again_does_not_expose_the_old_values)
 {
-    start_warehouse("CREATE TABLE t (id INT, v STRING);" ENABLE_MAPPING);
+    start_warehouse("CREATE TABLE t AS SELECT 1 AS id, 'old' AS v;" ENABLE_MAPPING);
     ck_assert_str_eq(physical_name("v"), "v");
     must_run("ALTER TABLE t DROP COLUMN v; ALTER TABLE t ADD COLUMN v STRING");
     ck_assert_str_eq(column_id("v"), "3");
     ck_assert(text_after(physical_name("v"), "col-"));
+    ck_assert_str_eq(rows_of("SELECT * FROM t", 2), "1 NULL");
 }
 
 TEST(a_missing_column_counter_is_diagnosed_and_not_guessed)
@@ -98,10 +111,21 @@ TEST(the_id_of_an_array_element_is_not_given_out_again)
     edit_newest_commit("t", "\\'delta.columnMapping.id\\':1",
                        "\\'delta.columnMapping.id\\':1,"
                        "\\'delta.columnMapping.nested.ids\\':{\\'a.element\\':2}");
+    must_refuse("ALTER TABLE t ADD COLUMN b INT", "DELTA_COLUMN_MAPPING_MAX_COLUMN_ID_NOT_SET");
     edit_newest_commit("t", "maxColumnId':'1'", "maxColumnId':'2'");
     must_run("ALTER TABLE t ADD COLUMN b INT");
     ck_assert_str_eq(column_id("b"), "3");
     ck_assert_pstr_eq(stored_property("t", "delta.columnMapping.maxColumnId"), "3");
+}
+
+TEST(a_table_that_numbers_its_elements_for_iceberg_is_refused)
+{
+    start_warehouse("CREATE TABLE t (a ARRAY<INT>)" MAPPED);
+    edit_newest_commit("t", "'configuration':{",
+                       "'configuration':{'delta.enableIcebergCompatV2':'true',");
+    edit_newest_commit("t", "'writerFeatures':[", "'writerFeatures':['icebergCompatV2',");
+    ASSERT_CONTAINS(must_refuse("ALTER TABLE t ADD COLUMN b INT", "NOT_EXECUTABLE_HERE")->message,
+                    "icebergCompatV2");
 }
 
 TEST(a_parent_and_its_child_may_share_a_physical_name)
@@ -126,12 +150,36 @@ TEST(a_half_enabled_mapping_is_not_trusted)
 
 TEST(a_renamed_partition_column_keeps_its_physical_name)
 {
-    start_warehouse("CREATE TABLE t (a INT, p INT) PARTITIONED BY (p);" ENABLE_MAPPING);
+    start_warehouse("CREATE TABLE t PARTITIONED BY (p) AS SELECT 1 AS a, 2 AS p;" ENABLE_MAPPING);
     must_run("ALTER TABLE t RENAME COLUMN p TO q");
+    ck_assert(newest_version("t") == 2 && !action_of("t", 2, "add") &&
+              !action_of("t", 2, "remove"));
+    ck_assert_str_eq(rows_of("SELECT a, q FROM t WHERE q = 2", 2), "1 2");
     ck_assert_str_eq(single_quoted(json_get(newest_action("t", "metaData"), "partitionColumns")),
                      "['q']");
     ck_assert_str_eq(physical_name("q"), "p");
     must_refuse("ALTER TABLE t DROP COLUMN q", "DELTA_UNSUPPORTED_DROP_PARTITION_COLUMN");
+}
+
+TEST(a_reader_that_may_lose_renamed_partition_values_is_warned_of)
+{
+    const deltaddl_report *r =
+        check_history("CREATE TABLE t (a INT, p INT) PARTITIONED BY (p);" ENABLE_MAPPING THEN
+                      "ALTER TABLE t RENAME COLUMN p TO q",
+                      (deltaddl_check_options){.readers = TEXTS("duckdb")});
+    ck_assert_str_eq(findings_with(r, "breaks-reader"), "V2:1 warning");
+    ASSERT_CONTAINS(the_finding(r, "breaks-reader")->message, "duckdb");
+}
+
+TEST(a_checkpoint_holds_partition_values_by_physical_name)
+{
+    start_warehouse("CREATE TABLE t (a INT, p INT) PARTITIONED BY (p) TBLPROPERTIES ("
+                    "delta.columnMapping.mode = 'name', delta.checkpointInterval = 1);"
+                    "INSERT INTO t VALUES (1, 2)");
+    ck_assert(exists(log_path("t", 1, ".checkpoint.parquet")));
+    const json *values = json_get(live_adds().items[0], "partitionValues");
+    ck_assert_str_eq(single_quoted(values), CONCAT(a, "{'", physical_name("p"), "':'2'}"));
+    ck_assert_str_eq(rows_of("SELECT * FROM t WHERE p = 2", 2), "1 2");
 }
 
 static const struct {
@@ -199,15 +247,17 @@ TEST(paths_go_through_directly_nested_arrays_and_maps)
 TEST(a_change_of_a_map_key_happens_or_fails)
 {
     static const char WIDEN[] = "ALTER TABLE t ALTER COLUMN m.key TYPE BIGINT";
+    static const char DROP[] = "ALTER TABLE t DROP COLUMN m.key";
+    static const char NO_STRUCT[] = "DELTA_UNSUPPORTED_DROP_NESTED_COLUMN_FROM_NON_STRUCT_TYPE";
     start_warehouse("CREATE TABLE t (m MAP<INT, INT>)" MAPPED);
     must_refuse(WIDEN, "DELTA_UNSUPPORTED_ALTER_TABLE_CHANGE_COL_OP");
+    must_refuse(DROP, NO_STRUCT);
     must_run(ENABLE_WIDENING);
     must_run(WIDEN);
     ck_assert_str_eq(columns_of("t"), "m map<bigint,int>");
     ck_assert_pstr_eq(
         json_get_text(json_first(field_metadata("m", "delta.typeChanges")), "fieldPath"), "key");
-    must_refuse("ALTER TABLE t DROP COLUMN m.key",
-                "DELTA_UNSUPPORTED_DROP_NESTED_COLUMN_FROM_NON_STRUCT_TYPE");
+    must_refuse(DROP, NO_STRUCT);
 }
 
 TEST(after_an_array_is_not_inside_it)
@@ -305,6 +355,8 @@ TEST_EACH(moving_to_reader_3_keeps_column_mapping_for_readers, mapping_writers)
                            "CREATE TABLE t (a INT) TBLPROPERTIES (delta.columnMapping.mode = "
                            "'name', delta.minReaderVersion = 2, delta.minWriterVersion = ",
                            mapping_writers[row], ");" ENABLE_WIDENING));
+    ck_assert_str_eq(single_quoted(json_get(action_of("t", 0, "protocol"), "minWriterVersion")),
+                     mapping_writers[row]);
     const json *protocol = action_of("t", 1, "protocol");
     ck_assert_int_eq(json_get_integer(protocol, "minReaderVersion", 0), 3);
     ASSERT_CONTAINS(single_quoted(json_get(protocol, "readerFeatures")), "'columnMapping'");
@@ -320,6 +372,22 @@ TEST(a_reader_list_that_lost_column_mapping_is_tolerated_and_flagged)
     ASSERT_CONTAINS(notes, "DELTA_FEATURE_LISTS_DISAGREE");
 }
 
+TEST(a_reader_that_refuses_a_table_is_told_from_one_that_misreads_it)
+{
+    const char *clients = script_at(
+        "clients.json",
+        double_quoted("[{'client':'loader','feature':'columnMapping','verdict':'wrong-results'}]"));
+    static const char *const expected[][2] = {{"polars", "polars refuses"}, {"loader", "wrong"}};
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        const deltaddl_report *r = check_history(
+            "CREATE TABLE t (a INT)" THEN ENABLE_MAPPING,
+            (deltaddl_check_options){.readers = TEXTS(expected[i][0]), .clients = clients});
+        ck_assert_str_eq(errors_of(r), "V2:1 breaks-reader");
+        ASSERT_CONTAINS(the_finding(r, "breaks-reader")->message, expected[i][1]);
+        ck_assert_ptr_null(strstr(the_finding(r, "breaks-reader")->message, expected[1 - i][1]));
+    }
+}
+
 TEST(mapping_is_never_undone_by_metadata_alone)
 {
     start_warehouse("CREATE TABLE t (a INT)" MAPPED);
@@ -332,4 +400,151 @@ TEST(mapping_is_never_undone_by_metadata_alone)
              "delta.minWriterVersion = 2)");
     ck_assert_pstr_eq(stored_property("t", "delta.columnMapping.mode"), "name");
     ck_assert_int_eq(json_get_integer(newest_action("t", "protocol"), "minReaderVersion", 0), 2);
+}
+
+TEST(removing_mapping_rewrites_the_files)
+{
+    start_warehouse("CREATE TABLE t" MAPPED " AS SELECT 1 AS a; INSERT OVERWRITE t VALUES (2)");
+    ck_assert_str_eq(live_leaves(), physical_name("a"));
+    must_run("ALTER TABLE t SET TBLPROPERTIES (delta.columnMapping.mode = 'none')");
+    ck_assert_str_eq(live_leaves(), "a");
+    ck_assert_str_eq(rows_of("SELECT * FROM t", 1), "2");
+}
+
+/* Those who use the table */
+
+static const char *const stream_stoppers[][2] = {
+    {"RENAME COLUMN b TO c", "allowSourceColumnRename"},
+    {"DROP COLUMN b", "allowSourceColumnDrop"},
+    {"ALTER COLUMN b TYPE BIGINT", "allowSourceColumnTypeChange"},
+};
+
+TEST_EACH(a_change_that_stops_streams_says_how_they_go_on, stream_stoppers)
+{
+    const deltaddl_report *r = check_history(
+        CONCAT(a,
+               "CREATE TABLE t (a INT, b INT) TBLPROPERTIES (delta.enableChangeDataFeed = "
+               "true);" ENABLE_MAPPING ";" ENABLE_WIDENING THEN "ALTER TABLE t ",
+               stream_stoppers[row][0]),
+        ANY);
+    ck_assert_str_eq(findings_with(r, "breaks-streaming"), "V2:1 warning");
+    const char *advice = the_finding(r, "breaks-streaming")->hint;
+    ASSERT_CONTAINS(advice, "schemaTrackingLocation");
+    ASSERT_CONTAINS(advice, stream_stoppers[row][1]);
+}
+
+TEST(a_drop_is_never_passed_off_as_erasure)
+{
+    const deltaddl_report *r = check_history("CREATE TABLE t (a INT, secret STRING)" MAPPED THEN
+                                             "ALTER TABLE t DROP COLUMN secret",
+                                             ANY);
+    const char *advice = the_finding(r, "data-remains")->hint;
+    ck_assert_msg(strstr(advice, "PURGE") && strstr(advice, "VACUUM"), "%s", advice);
+    start_warehouse("CREATE TABLE t" MAPPED " AS SELECT 1 AS a, '" MARKER "' AS secret;"
+                    "ALTER TABLE t DROP COLUMN secret");
+    ck_assert_str_eq(places_in(must_audit()), "secret: live file, statistics");
+    must_run(REORG ";" ANY_RETENTION "VACUUM t RETAIN 0 HOURS");
+    ck_assert(must_audit()->values_remain);
+    ck_assert_str_eq(places_in(must_audit()), "secret: statistics");
+    ASSERT_CONTAINS(files_with_markers(), "_delta_log/");
+}
+
+/* Running migrations */
+
+static void append_as_rival(void)
+{
+    run_as_rival("INSERT INTO t VALUES (1)");
+}
+
+TEST(a_commit_that_lands_just_before_ours_is_kept_and_ours_follows_it)
+{
+    start_warehouse("CREATE TABLE t (a INT)");
+    interleave(0, append_as_rival);
+    must_run("ALTER TABLE t ADD COLUMN b INT");
+    ck_assert(rival_has_run() && action_of("t", 1, "add") && action_of("t", 2, "metaData"));
+    ck_assert_str_eq(rows_of("SELECT * FROM t", 2), "1 NULL");
+}
+
+TEST(a_statement_that_lost_the_race_is_validated_again)
+{
+    start_warehouse("CREATE TABLE t (a INT)");
+    interleave(0, append_as_rival);
+    ck_assert_str_eq(outcome_of("ALTER TABLE t ADD CONSTRAINT large CHECK (a > 1)"),
+                     "DELTA_NEW_CHECK_CONSTRAINT_VIOLATION");
+    ck_assert_int_eq(newest_version("t"), 1);
+}
+
+TEST(the_slower_of_two_runners_sees_that_the_script_is_applied)
+{
+    start_warehouse("CREATE TABLE t (a INT)");
+    put_migration("V1__add.sql", "ALTER TABLE t ADD COLUMN b INT");
+    interleave(0, migrate_as_rival);
+    ck_assert_str_eq(migrate_all(), "ok");
+    ck_assert(rival_has_run() && newest_version("t") == 1);
+}
+
+TEST(a_file_with_a_mistake_is_never_half_applied)
+{
+    static const char START[] = "ALTER TABLE t ADD COLUMN b INT; ALTER TABLE t ADD COLUMN c INT;";
+    start_warehouse("CREATE TABLE t (a INT)");
+    put_migration("V1__add.sql", CONCAT(a, START, "ALTER TABLE t ADD COLUMN a INT"));
+    ck_assert_str_ne(migrate_all(), "ok");
+    ck_assert_int_eq(newest_version("t"), 0);
+    put_migration("V1__add.sql", CONCAT(a, START, "ALTER TABLE t ADD COLUMN d INT"));
+    ck_assert_str_eq(migrate_all(), "ok");
+    ck_assert_str_eq(columns_of("t"), "a int, b int, c int, d int");
+    const char *before = contents_of(".");
+    ck_assert_str_eq(migrate_all(), "ok");
+    ck_assert(text_equal(contents_of("."), before));
+}
+
+TEST(syntax_that_would_fail_elsewhere_is_flagged)
+{
+    start_warehouse("CREATE TABLE t (a INT)");
+    ASSERT_CONTAINS(
+        must_refuse("ALTER TABLE t ADD COLUMN IF NOT EXISTS b INT", "PARSE_SYNTAX_ERROR")->hint,
+        "has no IF NOT EXISTS");
+    reopen((deltaddl_options){.dialect = DELTADDL_SPARK});
+    must_refuse("ALTER TABLE t CLUSTER BY AUTO", "DATABRICKS_ONLY");
+}
+
+/* Parsers */
+
+static const char *const everyday_forms[][2] = {
+    {"ALTER TABLE t DROP COLUMN a, b", "'columns':[['a'],['b']]"},
+    {"ALTER TABLE delta.`/p` DROP COLUMN a", "'table':['delta','/p']"},
+    {"ALTER TABLE t CHANGE COLUMN n n STRING COMMENT 'x'", "'comment':'x'"},
+    {"ALTER TABLE t SET TBLPROPERTIES (delta . enableChangeDataFeed = TRUE)",
+     "{'key':'delta.enableChangeDataFeed','value':'true'}"},
+    {"ALTER TABLE t CLUSTER BY AUTO", "AUTO"},
+    {"CREATE TABLE t (s STRING COLLATE UTF8_LCASE)", "UTF8_LCASE"},
+};
+
+TEST_EACH(an_everyday_form_gives_a_whole_tree_that_survives_printing, everyday_forms)
+{
+    ck_assert_int_ne(assert_round_trip(everyday_forms[row][0])->node.kind, AST_FOREIGN);
+    ASSERT_CONTAINS(tree_of(everyday_forms[row][0]), double_quoted(everyday_forms[row][1]));
+}
+
+TEST(cells_of_a_notebook_need_no_semicolons_and_magics_are_unchecked)
+{
+    const deltaddl_report *r =
+        check_history("CREATE TABLE t (a INT)" THEN "-- Databricks notebook source\n"
+                      "ALTER TABLE t ADD COLUMN a INT\n-- COMMAND ----------\n"
+                      "ALTER TABLE t ALTER COLUMN b COMMENT 'x'\n-- COMMAND ----------\n"
+                      "-- MAGIC %sh ls",
+                      ANY);
+    ck_assert_str_eq(errors_of(r),
+                     "V2:2 FIELD_ALREADY_EXISTS, V2:4 UNRESOLVED_COLUMN.WITH_SUGGESTION");
+    ck_assert_str_eq(findings_with(r, "SKIPPED_CELL"), "V2:6 note");
+    ck_assert_uint_eq(r->unchecked, 1);
+}
+
+TEST(what_is_invalid_is_told_from_what_cannot_be_run_here)
+{
+    static const char COLLATED[] = "CREATE TABLE t (s STRING COLLATE UTF8_LCASE)";
+    ck_assert_str_eq(errors_of(check_history(COLLATED, ANY)), "");
+    start_warehouse("");
+    must_refuse(COLLATED, "NOT_EXECUTABLE_HERE");
+    must_refuse("CREATE TABLE t (s STRING COLLATE)", "PARSE_SYNTAX_ERROR");
 }
