@@ -19,6 +19,7 @@ suites = files(
   'erase_test.c',
   'fault_test.c',
   'hint_test.c',
+  'hostile_test.c',
   'json_test.c',
   'keyword_test.c',
   'known_fault_test.c',
@@ -29,6 +30,7 @@ suites = files(
   'migrate_test.c',
   'parquet_test.c',
   'path_test.c',
+  'protocol_test.c',
   'purge_test.c',
   'quoting_test.c',
   'race_test.c',
@@ -52,7 +54,7 @@ suites = files(
 
 unit_tests = executable(
   'unit-tests',
-  files('checking.c', 'faults.c', 'logs.c', 'main.c', 'migrations.c', 'shell.c', 'support.c', 'traces.c', 'warehouse.c') + suites,
+  files('checking.c', 'faults.c', 'forgery.c', 'logs.c', 'main.c', 'migrations.c', 'shell.c', 'support.c', 'traces.c', 'warehouse.c') + suites,
   c_args: [
     '-DCOMMAND="@0@"'.format(command.full_path()),
     '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
