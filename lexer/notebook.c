@@ -2,13 +2,28 @@
 
 #include "base/text.h"
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 static const notebook notebooks[] = {{"--", "sql"}, {"#", "python"}, {"//", "scala"}};
 static const char HEADER[] = " Databricks notebook source";
 
+/* Text from a web page has no-break spaces. The scanner's `gap` is the same. */
+static const char *after_gap(const char *at)
+{
+    while (*at == ' ' || *at == '\t' || text_after(at, NO_BREAK_SPACE))
+        at += *at == *NO_BREAK_SPACE ? strlen(NO_BREAK_SPACE) : 1;
+    return at;
+}
+
+/* A space in `words` stands for any gap. */
 static const char *after_comment(const notebook *book, const char *line, const char *words)
 {
-    const char *rest = text_after(line, book->comment);
-    return rest ? text_after(rest, words) : NULL;
+    const char *at = text_after(line, book->comment);
+    for (; at && *words; words++) {
+        const char *next = *words == ' ' ? after_gap(at) : at + (*at == *words);
+        at = next > at ? next : NULL;
+    }
+    return at;
 }
 
 const notebook *notebook_of(const source *s)
@@ -43,7 +58,7 @@ static const char *skip_preamble(const notebook *book, const char *at)
 static const char *find_magic(const notebook *book, const char *line)
 {
     for (const char *rest; (rest = after_comment(book, line, " MAGIC")); line = next_line(line)) {
-        rest += strspn(rest, " \t");
+        rest = after_gap(rest);
         if (*rest != '\n')
             return text_after(rest, "%");
     }
@@ -67,7 +82,7 @@ notebook_cell notebook_enter_cell(arena *a, const notebook *book, source *s, uin
     if (ends_cell(book, first) || (!magic && text_equal(language, "sql")))
         return cell;
     if (magic)
-        language = text_slice(a, magic, strcspn(magic, " \t\n"));
+        language = text_slice(a, magic, strcspn(magic, " \t\n" NO_BREAK_SPACE));
 
     bool is_sql = name_equal(language, "sql");
     const char *line = first;

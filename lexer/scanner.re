@@ -17,6 +17,7 @@ typedef struct {
     re2c:encoding:utf8 = 1;
 
     blank = [ \t\v\f\u00A0\u1680\u2000-\u200B\u2028\u2029\u202F\u205F\u3000\uFEFF];
+    gap = [ \t\u00A0]+;
     typographic = [\u2010-\u201F];
     letter = [A-Za-z_] | [\x80-\U0010FFFF] \ (blank | typographic);
     digits = [0-9]+;
@@ -107,9 +108,9 @@ static token_kind scan(scanner *s)
             (blank | [\r\n])+       { continue; }
             "/*"                    { if (skip_comment(s)) continue; return TOKEN_UNCLOSED_COMMENT; }
 
-            "-- COMMAND ---" [^\n]*                 { if (starts_line(s)) return TOKEN_CELL_END; continue; }
-            ("#" | "//") " COMMAND ---" [^\n]*      { return starts_line(s) ? TOKEN_CELL_END : TOKEN_STRAY; }
-            "--" " "* 'changeset ' [^\n:]+ ":" [^\n]* { if (starts_line(s)) return TOKEN_BATCH_END; continue; }
+            "--" gap "COMMAND" gap "---" [^\n]*     { if (starts_line(s)) return TOKEN_CELL_END; continue; }
+            ("#" | "//") gap "COMMAND" gap "---" [^\n]* { return starts_line(s) ? TOKEN_CELL_END : TOKEN_STRAY; }
+            "--" gap? 'changeset' gap [^\n:]+ ":" [^\n]* { if (starts_line(s)) return TOKEN_BATCH_END; continue; }
             "--" blank* "deltaddl-" [^\n]*          { return TOKEN_DIRECTIVE; }
             "--" ([^\n] | "\\\n")*                  { continue; }
             'go'                    { return starts_line(s) && ends_line(s) ? TOKEN_BATCH_END : TOKEN_WORD; }

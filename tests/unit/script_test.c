@@ -3,6 +3,7 @@
 #include "tests/unit/support.h"
 
 #define SQL_NOTEBOOK "-- Databricks notebook source\n"
+#define NBSP "\xC2\xA0"
 #define SQL_CELL "\n\n-- COMMAND ----------\n\n"
 #define PYTHON_CELL "\n\n# COMMAND ----------\n\n"
 
@@ -65,6 +66,11 @@ static const char *const scripts[][2] = {
     {"# Databricks notebook source\nx = 'a" PYTHON_CELL
      "# DBTITLE 1,Title\n# MAGIC %sql\n# MAGIC USE ${db}" PYTHON_CELL "# MAGIC %md a",
      "[2 %python][8 USE a_long_name]"},
+    {"#" NBSP "Databricks" NBSP "notebook source\n#" NBSP "MAGIC" NBSP "%sql" NBSP "USE a\n#" NBSP
+     "COMMAND" NBSP "----\n#  MAGIC %sql\n#" NBSP " MAGIC USE b",
+     "[2 USE a][5 USE b]"},
+    {"USE a\n--" NBSP "COMMAND" NBSP "----\nUSE b\n--" NBSP "changeset" NBSP "me:1\nUSE c",
+     "[1 USE a][3 USE b][5 USE c]"},
 
     {"USE ${db}; USE {db}; USE {{ db }}; USE :db",
      "[1 USE a_long_name][1 USE a_long_name][1 USE a_long_name][1 USE a_long_name]"},
