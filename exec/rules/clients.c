@@ -205,6 +205,7 @@ bool clients_read(context *cx, const char *path, list *facts)
                             "\"since\": \"2.0\", \"verdict\": \"works\"}. A client's name has "
                             "letters, digits, _ and -. "
                             "A verdict is works, read-only, refuses, wrong-results or unknown.");
+        fact.remark = text_equal(fact.remark, "") ? NULL : fact.remark;
         list_push(cx->arena, facts, CLONE(cx->arena, &fact));
     }
     return true;
