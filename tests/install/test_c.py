@@ -70,7 +70,7 @@ def test_the_example(output_of, compiler, static):
     assert output_of(*compiler, EMBED, static=static).endswith(EMBED_ENDING)
 
 
-@pytest.mark.parametrize(("code", "output"), examples("c.md", "c"))
+@pytest.mark.parametrize(("code", "output"), examples("c"))
 def test_the_manual(output_of, tmp_path, code, output):
     (tmp_path / "example.c").write_text(code)
     assert output_of("cc", "example.c") == output

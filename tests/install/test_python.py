@@ -128,6 +128,6 @@ def test_migrate_audit_and_erase(deltaddl, tmp_path):
     assert deltaddl.connect(warehouse).execute("SELECT * FROM t").rows == [[1]]
 
 
-@pytest.mark.parametrize(("code", "output"), examples("python.md", "python"))
+@pytest.mark.parametrize(("code", "output"), examples("python"))
 def test_the_manual(site_packages, tmp_path, code, output):
     assert run(sys.executable, "-c", code, cwd=tmp_path, PYTHONPATH=str(site_packages)) == output

@@ -33,7 +33,10 @@ def assert_drops(command: Path, warehouse: Path) -> None:
     assert "DROP COLUMNS" in (warehouse / "t" / "_delta_log" / f"{2:020}.json").read_text()
 
 
-def examples(page: str, language: str) -> list[tuple[str, str]]:
-    """Each block of code on a page of the manual, with the block of output that follows it."""
-    blocks = [block.partition("\n") for block in (ROOT / "docs" / page).read_text().split("```")[1::2]]
-    return [(code, blocks[at + 1][2]) for at, (label, _, code) in enumerate(blocks) if label == language]
+def examples(language: str) -> list[tuple[str, str]]:
+    """Each such block of code in the README and the manual, with the block of output that follows it."""
+    pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+    blocks = [block.partition("\n") for page in pages for block in page.read_text().split("```")[1::2]]
+    found = [(code, blocks[at + 1][2]) for at, (label, _, code) in enumerate(blocks) if label == language]
+    assert found
+    return found

@@ -26,6 +26,7 @@ suites = files(
   'layers_test.c',
   'limit_test.c',
   'log_test.c',
+  'manual_test.c',
   'memory_test.c',
   'migrate_test.c',
   'parquet_test.c',

@@ -1,6 +1,7 @@
 #include "tests/unit/shell.h"
 
 #include <fcntl.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -51,4 +52,26 @@ const char *capped_output_of(caps most, const char *command)
 const char *output_of(const char *command)
 {
     return capped_output_of((caps){0}, command);
+}
+
+const char *with_stable_words(const char *text)
+{
+    static const struct {
+        const char *pattern, *word;
+    } unstable[] = {
+        {"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "UUID"},
+        {"[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}:[0-9]{2}(\\.[0-9]+)?", "TIME"},
+        {"\\<[12][0-9]{12}\\>", "MILLIS"},
+        {"deltaddl[ /][0-9]+\\.[0-9]+\\.[0-9]+", "DELTADDL-VERSION"},
+    };
+    for (size_t i = 0; i < COUNT_OF(unstable); i++) {
+        regex_t pattern;
+        buffer out = {.arena = a};
+        ck_assert_int_eq(regcomp(&pattern, unstable[i].pattern, REG_EXTENDED), 0);
+        for (regmatch_t match; regexec(&pattern, text, 1, &match, 0) == 0; text += match.rm_eo)
+            buffer_format(&out, "%.*s%s", (int)match.rm_so, text, unstable[i].word);
+        regfree(&pattern);
+        text = CONCAT(a, buffer_text(&out), text);
+    }
+    return text;
 }

@@ -21,3 +21,6 @@ typedef struct {
  * and is slow, memory has no cap and time has a longer one.
  */
 const char *capped_output_of(caps most, const char *command);
+
+/* What differs from run to run becomes a word: UUID, TIME, MILLIS or DELTADDL-VERSION. */
+const char *with_stable_words(const char *text);
