@@ -157,6 +157,9 @@ static field *altered_field(plan *p, const object *table, const alteration *chan
     TRY(!written->drop_not_null || f->nullable || change->found.parent->kind == TYPE_STRUCT ||
         fail_at(p->cx, change->span, UNSUPPORTED_CHANGE,
                 "the %s of an array or a map cannot become nullable", f->name));
+    TRY(!written->not_null || !f->nullable || change->found.parent->kind == TYPE_STRUCT ||
+        fail_at(p->cx, change->span, "DELTA_NESTED_NOT_NULL_CONSTRAINT",
+                "the %s of an array or a map cannot become NOT NULL", f->name));
     if (written->default_value)
         return with_default(p, f, written->default_value);
     if (change->found.parent->kind != TYPE_STRUCT)
