@@ -1,8 +1,6 @@
 #include "base/arena.h"
 
-#include <stdalign.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 /* Under AddressSanitizer a poisoned gap follows each allocation, so that overruns are caught. */
@@ -15,7 +13,7 @@ enum { GAP = 16 };
 enum { GAP = 0 };
 #endif
 
-enum { ALIGNMENT = alignof(max_align_t), FIRST_BLOCK = 32 << 10, LAST_DOUBLING = 4 << 20 };
+enum { FIRST_BLOCK = 32 << 10, LARGE_BLOCK = 4 << 20 };
 enum { HUGE_PAGE = 2 << 20 };
 
 typedef struct block {
@@ -31,8 +29,7 @@ typedef struct deferred {
 } deferred;
 
 struct arena {
-    char *next;
-    size_t left;
+    arena_room room;
     block *blocks;
     deferred *deferred;
     arena *parent, *first_child, *sibling;
@@ -71,8 +68,7 @@ static void use_block(arena *a, block *b)
 {
     b->size_with_older = b->size + (b->older ? b->older->size_with_older : 0);
     a->blocks = b;
-    a->next = b->data;
-    a->left = b->size;
+    a->room = (arena_room){b->data, b->size};
     ASAN_POISON_MEMORY_REGION(b->data, b->size);
 }
 
@@ -135,10 +131,10 @@ static block *huge_block(size_t size)
 
 static void add_block(arena *a, size_t needed)
 {
-    /* Past the doubling, blocks grow with the arena, so that arena_owns has few to look at. */
-    size_t most = MAX((size_t)LAST_DOUBLING, arena_size(a) / 2);
-    size_t usual = a->blocks ? MIN(a->blocks->size * 2, most) : FIRST_BLOCK;
-    size_t size = MAX(usual, needed);
+    /* Blocks grow quickly, and then with the arena, so that arena_owns has few to look at. */
+    size_t most = MAX((size_t)LARGE_BLOCK, arena_size(a) / 2);
+    size_t usual = a->blocks ? MIN(a->blocks->size * 4, most) : FIRST_BLOCK;
+    size_t size = MAX(ROUND_UP(usual, ARENA_ALIGNMENT), needed);
     block *b = size >= HUGE_PAGE ? huge_block(size) : malloc(sizeof(block) + size);
     if (!b)
         arena_exhausted(a);
@@ -147,32 +143,17 @@ static void add_block(arena *a, size_t needed)
     use_block(a, b);
 }
 
-void *arena_alloc(arena *a, size_t size)
+void *arena_alloc_slowly(arena *a, size_t size)
 {
     if (size > PTRDIFF_MAX / 2)
         arena_exhausted(a);
-    size_t padded = (size + GAP + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (padded >= a->left)
+    size_t padded = ROUND_UP(size + GAP, ARENA_ALIGNMENT);
+    if (padded >= a->room.left)
         add_block(a, padded);
-    char *memory = a->next;
-    a->next += padded;
-    a->left -= padded;
+    char *memory = a->room.next;
+    a->room = (arena_room){memory + padded, a->room.left - padded};
     ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
-}
-
-void *arena_alloc_zeroed(arena *a, size_t count, size_t size)
-{
-    size_t total;
-    if (__builtin_mul_overflow(count, size, &total))
-        arena_exhausted(a);
-    return memset(arena_alloc(a, total), 0, total);
-}
-
-void *arena_copy(arena *a, const void *data, size_t size)
-{
-    void *copy = arena_alloc(a, size);
-    return size ? memcpy(copy, data, size) : copy;
 }
 
 void **arena_defer(arena *a, void (*release)(void *resource))
@@ -191,5 +172,5 @@ bool arena_owns(const arena *a, const void *pointer)
 
 size_t arena_size(const arena *a)
 {
-    return a->blocks ? a->blocks->size_with_older - a->left : 0;
+    return a->blocks ? a->blocks->size_with_older - a->room.left : 0;
 }

@@ -8,6 +8,8 @@
 #pragma once
 
 #include <setjmp.h>
+#include <stdalign.h>
+#include <string.h>
 
 #include "base/macros.h"
 
@@ -27,9 +29,42 @@ void arena_free(arena *a);
 /* Makes a child outlive its parent. It can then only be freed. */
 void arena_detach(arena *a);
 
-void *arena_alloc(arena *a, size_t size) __attribute__((returns_nonnull));
-void *arena_alloc_zeroed(arena *a, size_t count, size_t size) __attribute__((returns_nonnull));
-void *arena_copy(arena *a, const void *data, size_t size) __attribute__((returns_nonnull));
+/* Each arena starts with the unused end of its newest block, so that allocating can be inline. */
+typedef struct {
+    char *next;
+    size_t left; /* a multiple of ARENA_ALIGNMENT */
+} arena_room;
+
+enum { ARENA_ALIGNMENT = alignof(max_align_t) };
+
+void *arena_alloc_slowly(arena *a, size_t size) __attribute__((returns_nonnull));
+
+__attribute__((returns_nonnull)) static inline void *arena_alloc(arena *a, size_t size)
+{
+#ifndef __SANITIZE_ADDRESS__
+    arena_room *room = (arena_room *)a;
+    if (size < room->left) {
+        size_t padded = ROUND_UP(size, ARENA_ALIGNMENT);
+        room->left -= padded;
+        return (room->next += padded) - padded;
+    }
+#endif
+    return arena_alloc_slowly(a, size);
+}
+
+static inline void *arena_alloc_zeroed(arena *a, size_t count, size_t size)
+{
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total))
+        arena_exhausted(a);
+    return memset(arena_alloc(a, total), 0, total);
+}
+
+static inline void *arena_copy(arena *a, const void *data, size_t size)
+{
+    void *copy = arena_alloc(a, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
 
 #define NEW(a, type) ((type *)arena_alloc_zeroed(a, 1, sizeof(type)))
 #define NEW_ARRAY(a, type, count) ((type *)arena_alloc_zeroed(a, count, sizeof(type)))

@@ -5,36 +5,20 @@
 
 enum { SMALLEST_CAPACITY = 96 };
 
-char *buffer_reserve(buffer *b, size_t length)
+void buffer_grow(buffer *b, size_t length)
 {
-    if (length >= b->capacity - b->length) {
-        size_t capacity = MAX(b->capacity * 2, (size_t)SMALLEST_CAPACITY);
-        capacity = MAX(capacity, b->length + length + 1);
-        char *grown = arena_alloc(b->arena, capacity);
-        if (b->length)
-            memcpy(grown, b->data, b->length);
-        b->data = grown;
-        b->capacity = capacity;
-    }
-    return b->data + b->length;
-}
-
-void buffer_append(buffer *b, const void *data, size_t length)
-{
-    if (length)
-        memcpy(buffer_reserve(b, length), data, length);
-    b->length += length;
+    size_t capacity = MAX(b->capacity * 2, (size_t)SMALLEST_CAPACITY);
+    capacity = MAX(capacity, b->length + length + 1);
+    char *grown = arena_alloc(b->arena, capacity);
+    if (b->length)
+        memcpy(grown, b->data, b->length);
+    b->data = grown;
+    b->capacity = capacity;
 }
 
 void buffer_add(buffer *b, const char *text)
 {
     buffer_append(b, text, strlen(text));
-}
-
-void buffer_add_char(buffer *b, char c)
-{
-    *buffer_reserve(b, 1) = c;
-    b->length++;
 }
 
 void buffer_vformat(buffer *b, const char *format, va_list arguments)

@@ -17,12 +17,30 @@ typedef struct {
     size_t length, capacity;
 } buffer;
 
-/* Room for `length` more bytes. Add to `length` what was written there. */
-char *buffer_reserve(buffer *b, size_t length);
+void buffer_grow(buffer *b, size_t length);
 
-void buffer_append(buffer *b, const void *data, size_t length);
+/* Room for `length` more bytes. Add to `length` what was written there. */
+static inline char *buffer_reserve(buffer *b, size_t length)
+{
+    if (length >= b->capacity - b->length)
+        buffer_grow(b, length);
+    return b->data + b->length;
+}
+
+static inline void buffer_append(buffer *b, const void *data, size_t length)
+{
+    if (length)
+        memcpy(buffer_reserve(b, length), data, length);
+    b->length += length;
+}
+
+static inline void buffer_add_char(buffer *b, char c)
+{
+    *buffer_reserve(b, 1) = c;
+    b->length++;
+}
+
 void buffer_add(buffer *b, const char *text);
-void buffer_add_char(buffer *b, char c);
 void buffer_format(buffer *b, const char *format, ...) PRINTF_LIKE(2);
 void buffer_vformat(buffer *b, const char *format, va_list arguments);
 

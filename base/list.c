@@ -42,11 +42,9 @@ void *list_last(list items)
     return items.items[items.count - 1];
 }
 
-void list_push(arena *a, list *items, const void *item)
+void list_grow(arena *a, list *items)
 {
-    if (items->count == items->capacity)
-        reserve(a, items, MAX((size_t)items->count * 2, (size_t)4));
-    items->items[items->count++] = (void *)item;
+    reserve(a, items, MAX((size_t)items->count * 2, (size_t)4));
 }
 
 void list_extend(arena *a, list *items, list more)

@@ -23,7 +23,15 @@ list list_plus(arena *a, list items, const void *item);
 list list_head(list items, size_t count);
 void *list_last(list items);
 
-void list_push(arena *a, list *items, const void *item);
+void list_grow(arena *a, list *items);
+
+static inline void list_push(arena *a, list *items, const void *item)
+{
+    if (items->count == items->capacity)
+        list_grow(a, items);
+    items->items[items->count++] = (void *)item;
+}
+
 void list_extend(arena *a, list *items, list more);
 void list_insert(arena *a, list *items, size_t index, const void *item);
 void list_remove(list *items, size_t index);

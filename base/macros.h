@@ -8,6 +8,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define ROUND_UP(size, unit) (((size) + (unit)-1) / (unit) * (unit))
 
 /* Passes a failure on. A function fails by returning false or NULL; see context.h. */
 #define TRY(success)                                                                               \

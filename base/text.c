@@ -173,11 +173,6 @@ char *text_upper(arena *a, const char *text)
     return map_characters(a, text, ascii_upper, utf8proc_toupper);
 }
 
-bool text_equal(const char *left, const char *right)
-{
-    return left == right || (left && right && strcmp(left, right) == 0);
-}
-
 /* Upper case and then lower, one character at a time, is Java's equalsIgnoreCase. */
 static inline int32_t next_folded(const char **at)
 {
@@ -198,6 +193,8 @@ __attribute__((noinline)) static bool folded_equal(const char *left, const char 
 
 bool name_equal(const char *left, const char *right)
 {
+    if (left == right)
+        return true;
     for (;; left++, right++) {
         while (*left == *right && (signed char)*left > 0)
             left++, right++;
@@ -211,8 +208,10 @@ bool name_equal(const char *left, const char *right)
 uint64_t name_hash(const char *name)
 {
     uint64_t hash = 0xCBF29CE484222325; /* FNV-1a */
-    while (*name)
-        hash = (hash ^ (uint32_t)next_folded(&name)) * 0x100000001B3;
+    for (; (signed char)*name > 0; name++)
+        hash = (hash ^ (uint8_t)ascii_lower(*name)) * 0x100000001B3;
+    for (const char *rest = name; *rest;)
+        hash = (hash ^ (uint32_t)next_folded(&rest)) * 0x100000001B3;
     return hash ^ hash >> 32;
 }
 

@@ -38,7 +38,11 @@ char *text_upper(arena *a, const char *text);
 char *text_concat(arena *a, const char *const *pieces);
 
 /* Either side may be NULL, which equals only NULL. */
-bool text_equal(const char *left, const char *right);
+static inline bool text_equal(const char *left, const char *right)
+{
+    return left == right || (left && right && *left == *right && strcmp(left, right) == 0);
+}
+
 /* Equality without regard to case, as Spark compares names. */
 bool name_equal(const char *left, const char *right);
 uint64_t name_hash(const char *name);

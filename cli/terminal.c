@@ -92,6 +92,9 @@ static size_t plain_run(const char *text, size_t length, char but, char nor)
     size_t run = 0;
     while (run + STRIDE <= length && is_plain_stride(text + run, but, nor))
         run += STRIDE;
+    if (length >= STRIDE && run + STRIDE > length &&
+        is_plain_stride(text + length - STRIDE, but, nor))
+        return length;
     while (run < length && is_plain(text[run], but, nor))
         run++;
     return run;
@@ -175,8 +178,12 @@ void print_data(const char *text, size_t length)
 
 void write_json_string(FILE *out, const char *text)
 {
-    fputs_unlocked(text ? "\"" : "null", out);
-    for (size_t size, length = text ? strlen(text) : 0; length; text += size, length -= size) {
+    if (!text) {
+        fputs_unlocked("null", out);
+        return;
+    }
+    putc_unlocked('"', out);
+    for (size_t size, length = strlen(text); length; text += size, length -= size) {
         utf8proc_int32_t character = ' ';
         if (!(size = plain_run(text, length, '"', '\\')))
             size = next_character(text, length, &character);
@@ -187,7 +194,7 @@ void write_json_string(FILE *out, const char *text)
         else
             fwrite_unlocked(text, 1, size, out);
     }
-    fputs_unlocked(text ? "\"" : "", out);
+    putc_unlocked('"', out);
 }
 
 static bool is_number(const char *text, size_t length)

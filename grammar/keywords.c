@@ -76,17 +76,12 @@ const keyword *keyword_find(const char *word, size_t length)
     for (size_t i = 0; i < length; i++)
         upper[i] = ascii_upper(word[i]);
     uint64_t wanted = first_letters(upper);
-    for (size_t low = 0, high = keyword_count; low < high;) {
-        size_t middle = (low + high) / 2;
-        uint64_t start = first_letters(keywords[middle].word);
-        int order =
-            start != wanted ? (wanted < start ? -1 : 1) : strcmp(upper, keywords[middle].word);
-        if (order == 0)
-            return &keywords[middle];
-        if (order < 0)
-            high = middle;
-        else
-            low = middle + 1;
-    }
+    /* This search has no branch that depends on the word, so none is mispredicted. */
+    const keyword *first = keywords, *end = keywords + COUNT_OF(keywords);
+    for (size_t count = COUNT_OF(keywords); count > 1; count -= count / 2)
+        first += first_letters(first[count / 2 - 1].word) < wanted ? count / 2 : 0;
+    for (; first < end && first_letters(first->word) == wanted; first++)
+        if (memcmp(first->word, upper, sizeof upper) == 0)
+            return first;
     return NULL;
 }

@@ -1,5 +1,7 @@
 #include "grammar/lexemes.h"
 
+#include <ctype.h>
+
 #include "base/path.h"
 #include "base/text.h"
 #include "grammar/grammar.h"
@@ -230,7 +232,7 @@ static bool take_word(classifier *c)
     const char *word = c->text + t->span.start;
     size_t length = t->span.end - t->span.start;
     for (size_t i = 0; i < length; i++) {
-        if (is_word_char(word[i]))
+        if (isascii(word[i]))
             continue;
         const char *name = text_slice(c->cx->arena, word, length);
         return fail_at(c->cx, t->span, "INVALID_IDENTIFIER",

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+enum { LAST_OPENING_WORD = 3 }; /* in CREATE OR REPLACE PROCEDURE */
+
 /* Semicolons inside BEGIN ... END do not end the statement. */
 typedef struct {
     bool may_open; /* the statement is of a kind that has a body */
@@ -28,7 +30,7 @@ static void track_blocks(block_tracker *b, const source *s, token t, size_t posi
     b->previous = t;
     if (position == 0 || (position == 1 && previous.kind == TOKEN_PLACEHOLDER))
         b->may_open = token_is_word(text, t, "BEGIN") || text[t.span.end] == ':';
-    else if (position <= 3 && token_is_word(text, t, "PROCEDURE") &&
+    else if (position <= LAST_OPENING_WORD && token_is_word(text, t, "PROCEDURE") &&
              is_one_of(text, previous, creating))
         b->may_open = true;
     if (!b->may_open || previous.kind == TOKEN_DOT)
@@ -58,10 +60,8 @@ static void finish(piece *p, buffer *tokens)
 static void add_token(piece *p, buffer *tokens, token t)
 {
     p->span = span_over(p->token_count++ ? p->span : t.span, t.span);
-    if (p->span.end - p->span.start <= STATEMENT_SIZE_LIMIT) {
-        memcpy(buffer_reserve(tokens, sizeof t), &t, sizeof t);
-        tokens->length += sizeof t;
-    }
+    if (p->span.end - p->span.start <= STATEMENT_SIZE_LIMIT)
+        buffer_append(tokens, &t, sizeof t);
 }
 
 splitter splitter_start(arena *a, source *s)
@@ -93,7 +93,8 @@ piece splitter_next(splitter *s, arena *a)
         if (t.kind == TOKEN_DIRECTIVE) {
             list_push(a, &p.directives, CLONE(a, &t.span));
         } else if (!p.terminated) {
-            track_blocks(&blocks, s->source, t, p.token_count);
+            if (blocks.may_open || p.token_count <= LAST_OPENING_WORD)
+                track_blocks(&blocks, s->source, t, p.token_count);
             add_token(&p, &tokens, t);
         }
     }

@@ -7,11 +7,6 @@ char *span_text(arena *a, const char *text, span where)
     return text_slice(a, text + where.start, where.end - where.start);
 }
 
-bool token_is_word(const char *text, token t, const char *word)
-{
-    return t.kind == TOKEN_WORD && name_after(text + t.span.start, word) == text + t.span.end;
-}
-
 /* Reads exactly `count` digits. The closing quote, being no digit, keeps this within bounds. */
 static bool read_digits(const char *at, int count, int base, uint32_t *value)
 {

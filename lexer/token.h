@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/context.h"
+#include "base/text.h"
 
 typedef enum {
     TOKEN_END,
@@ -64,7 +65,11 @@ char *span_text(arena *a, const char *text, span where);
 /* What a name or string stands for, without its quotes and escapes. Others give their spelling. */
 char *token_value(arena *a, const char *text, token t);
 /* Whether `t` is the unquoted `word`, in any case. */
-bool token_is_word(const char *text, token t, const char *word);
+static inline bool token_is_word(const char *text, token t, const char *word)
+{
+    return t.kind == TOKEN_WORD && t.span.end - t.span.start == strlen(word) &&
+           name_after(text + t.span.start, word);
+}
 
 static inline bool token_is_name(const token *t)
 {

@@ -5,27 +5,37 @@
 #include "grammar/print.h"
 
 static const struct {
-    const char *names;
+    const char *name;
     type_kind kind;
     string_bound bound;
 } named_types[] = {
     {"STRING", TYPE_STRING},
-    {"INT INTEGER", TYPE_INTEGER},
-    {"BIGINT LONG", TYPE_LONG},
-    {"TIMESTAMP TIMESTAMP_LTZ", TYPE_TIMESTAMP},
+    {"INT", TYPE_INTEGER},
+    {"BIGINT", TYPE_LONG},
+    {"TIMESTAMP", TYPE_TIMESTAMP},
     {"DOUBLE", TYPE_DOUBLE},
     {"DATE", TYPE_DATE},
     {"BOOLEAN", TYPE_BOOLEAN},
-    {"DECIMAL DEC NUMERIC", TYPE_DECIMAL},
-    {"FLOAT REAL", TYPE_FLOAT},
-    {"TINYINT BYTE", TYPE_BYTE},
-    {"SMALLINT SHORT", TYPE_SHORT},
+    {"DECIMAL", TYPE_DECIMAL},
+    {"FLOAT", TYPE_FLOAT},
+    {"TINYINT", TYPE_BYTE},
+    {"SMALLINT", TYPE_SHORT},
     {"VARCHAR", TYPE_STRING, BOUND_VARCHAR},
-    {"CHAR CHARACTER", TYPE_STRING, BOUND_CHAR},
+    {"CHAR", TYPE_STRING, BOUND_CHAR},
     {"BINARY", TYPE_BINARY},
     {"TIMESTAMP_NTZ", TYPE_TIMESTAMP_NTZ},
     {"VARIANT", TYPE_VARIANT},
     {"VOID", TYPE_VOID},
+    /* Synonyms. */
+    {"INTEGER", TYPE_INTEGER},
+    {"LONG", TYPE_LONG},
+    {"TIMESTAMP_LTZ", TYPE_TIMESTAMP},
+    {"DEC", TYPE_DECIMAL},
+    {"NUMERIC", TYPE_DECIMAL},
+    {"REAL", TYPE_FLOAT},
+    {"BYTE", TYPE_BYTE},
+    {"SHORT", TYPE_SHORT},
+    {"CHARACTER", TYPE_STRING, BOUND_CHAR},
 };
 
 /* Types of other databases, and what to write instead. */
@@ -46,7 +56,7 @@ list type_names(arena *a)
 {
     list names = {0};
     for (size_t i = 0; i < COUNT_OF(named_types); i++)
-        list_extend(a, &names, text_split(a, named_types[i].names, ' '));
+        list_push(a, &names, named_types[i].name);
     return names;
 }
 
@@ -94,7 +104,7 @@ static const data_type *decimal_type(plan *p, const ast_type *written)
 static const data_type *named_type(plan *p, const ast_type *written)
 {
     size_t row = 0, sizes = written->sizes.count;
-    while (row < COUNT_OF(named_types) && !name_among(written->name, named_types[row].names))
+    while (row < COUNT_OF(named_types) && !text_equal(written->name, named_types[row].name))
         row++;
     if (row == COUNT_OF(named_types) && name_among(written->name, "GEOMETRY GEOGRAPHY") &&
         p->session->dialect == DIALECT_DATABRICKS)
