@@ -21,6 +21,12 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzz')
+  # Clang, unlike GCC, does not define the macro that base/arena.c looks for.
+  fuzzing = ['-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', '-D__SANITIZE_ADDRESS__']
+  add_project_arguments(fuzzing, language: 'c')
+endif
+
 compiler = meson.get_compiler('c')
 includes = include_directories('.', 'include')
 libraries = [

@@ -1,2 +1,6 @@
-subdir('unit')
-subdir('bench')
+if get_option('fuzz')
+  subdir('fuzz')
+else
+  subdir('unit')
+  subdir('bench')
+endif

@@ -1,0 +1,35 @@
+/* What the fuzz targets share. No input can write to a disk or reach a network. */
+#pragma once
+
+#include "base/text.h"
+#include "exec/api/handle.h"
+
+/* Each target defines this. It is given a new handle, whose warehouse is empty and in memory. */
+void fuzz(bytes input);
+
+extern deltaddl *db;
+/* For the target's own use. Both last until the input is done with. */
+extern context *cx;
+extern arena *a;
+
+/* What must hold for any input. */
+#define REQUIRE(condition) ((condition) ? (void)0 : fuzz_failed(#condition))
+_Noreturn void fuzz_failed(const char *what);
+
+storage *stores(void);
+/* `path` is relative to the warehouse. Nothing is written if it cannot be a file's path. */
+void put_file(const char *path, bytes content);
+
+/* An input may have several parts. Each follows a line "-- part: NAME". */
+typedef struct {
+    const char *name;
+    bytes content;
+} part;
+
+list parts_of(bytes input);
+
+/* Any failure must have a class and a message, and no input is large enough to exhaust memory. */
+bool succeeds(deltaddl_status status);
+/* Runs every statement, and prints its rows. Says whether all of them succeeded. */
+bool run_script(bytes sql);
+bool run(const char *sql);
