@@ -4,7 +4,8 @@
 #include "catalog/delta/keep.h"
 #include "catalog/store/location.h"
 
-enum { ENTRY_FORMAT = 1 };
+/* The room is for all but the details: a location, and the marks of a migration. */
+enum { ENTRY_FORMAT = 1, ROOM_BESIDE_DETAILS = 64 << 10 };
 
 static const char *const kind_names[] = {"dropped", "catalog", "schema", "table", "view"};
 
@@ -57,6 +58,16 @@ json *entry_to_json(arena *a, const catalog_entry *entry, const char *warehouse)
     json_add_text(a, stored, "deleted_table", entry->deleted_table);
     json_add(a, stored, "details", entry->details);
     return stored;
+}
+
+bool entry_check_size(context *cx, const catalog_entry *entry)
+{
+    if (entry->temporary || !entry->details)
+        return true;
+    return strlen(json_print(cx->arena, entry->details)) <=
+               ENTRY_SIZE_LIMIT - ROOM_BESIDE_DETAILS ||
+           fail(cx, "LIMIT_EXCEEDED", "the catalog entry would be larger than %d MiB",
+                ENTRY_SIZE_LIMIT >> 20);
 }
 
 bool entry_from_json(context *cx, const json *stored, const char *file, const char *warehouse,

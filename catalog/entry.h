@@ -7,7 +7,7 @@
 #define DEFAULT_CATALOG "spark_catalog"
 #define DEFAULT_SCHEMA "default"
 
-enum { NO_GENERATION = -1 };
+enum { NO_GENERATION = -1, ENTRY_SIZE_LIMIT = 64 << 20 };
 
 typedef enum { OBJECT_NONE, OBJECT_CATALOG, OBJECT_SCHEMA, OBJECT_TABLE, OBJECT_VIEW } object_kind;
 
@@ -40,6 +40,8 @@ bool table_id_is_up_to(const char *id, const char *last);
 
 /* Locations inside the warehouse are stored relative to it, so that it can be moved or copied. */
 json *entry_to_json(arena *a, const catalog_entry *entry, const char *warehouse);
+/* Fails if the entry, once stored, would be too large to read. */
+MUST_CHECK bool entry_check_size(context *cx, const catalog_entry *entry);
 MUST_CHECK bool entry_from_json(context *cx, const json *stored, const char *file,
                                 const char *warehouse, catalog_entry *entry);
 const catalog_entry *entry_keep(arena *a, const catalog_entry *entry);

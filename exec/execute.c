@@ -53,12 +53,20 @@ static bool open_and_plan(plan *p, const ast_statement *s)
     return planners[s->node.kind].plan(p, table, s);
 }
 
+static bool check_entry_sizes(const plan *p)
+{
+    FOR_EACH (const plan_step, step, p->steps)
+        TRY(step->kind != STEP_PUT || entry_check_size(p->cx, step->entry));
+    return true;
+}
+
 bool plan_statement(context *cx, session *s, const piece *text, const ast_statement *statement,
                     plan *p)
 {
     *p = plan_start(cx, s);
     p->text = text->text;
-    return open_and_plan(p, statement) || explain_failure(p, text, statement);
+    return (open_and_plan(p, statement) && check_entry_sizes(p)) ||
+           explain_failure(p, text, statement);
 }
 
 bool plan_runnable(context *cx, session *s, const piece *text, const ast_statement *statement,

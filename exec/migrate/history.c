@@ -223,6 +223,9 @@ static bool write_record(context *cx, history *h, const progress *done, list ent
     json_add(a, record, "applied", applied.count ? array_of(a, applied, 0) : NULL);
     json_add(a, record, "attempt", attempt);
     const char *text = CONCAT(a, json_print(a, record), "\n");
+    TRY(strlen(text) <= RECORD_LIMIT ||
+        fail(cx, "LIMIT_EXCEEDED", "the migration record would be larger than %d MiB",
+             RECORD_LIMIT >> 20));
     return store_create(cx, catalog_storage(h->catalog), record_file(a, h, h->next_record),
                         text_to_bytes(a, text), DURABLE) &&
            take_record(cx, h, json_parse_text(h->arena, text));

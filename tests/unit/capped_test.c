@@ -1,12 +1,13 @@
 /* The limits of docs/limits.md on scripts, queries and the warehouse, passed under caps. */
 #include "exec/execute.h"
+#include "exec/migrate/history.h"
 #include "tests/unit/shell.h"
 
 /* Shell functions. `again N TEXT` repeats the text, with @ as 0, 1, ... and # as one more. */
 #define HELPERS                                                                                    \
     "again() { awk -v n=\"$1\" -v text=\"$2\" 'BEGIN { for (i = 0; i < n; i++) {"                  \
-    "  s = text; if (s ~ /[@#]/) { gsub(/@/, i, s); gsub(/#/, i + 1, s) } printf \"%s\", s } }'; " \
-    "};"                                                                                           \
+    "  s = text; if (s ~ /[@#]/) { gsub(/@/, i, s); gsub(/#/, i + 1, s) }"                         \
+    "  printf \"%s\", s } }'; };"                                                                  \
     "letters() { head -c \"$1\" /dev/zero | tr '\\0' x; };"                                        \
     "sql() { printf %s \"$@\" | deltaddl --format csv; };"
 
@@ -49,6 +50,7 @@ static const struct {
      FIRST_VIEW
      "\"$(again 60 'CREATE TEMPORARY VIEW v# AS TABLE v@ UNION ALL TABLE v@;') TABLE v60\"",
      "NOT_EXECUTABLE_HERE", "20,000 steps"},
+    {SMALL, "sql 'SELECT make_date(290001, 1, 1)'", "DATETIME_FIELD_OUT_OF_BOUNDS", "no such date"},
     {SMALL, "sql 'SELECT space(268435457)'", "LIMIT_EXCEEDED", "space would be larger"},
     {SMALL, "sql 'SELECT lpad(1, 2000000000)'", "LIMIT_EXCEEDED", "lpad would be larger"},
     {MEDIUM, WITH_BIG(1024, "replace(big, ' ', big)"), "LIMIT_EXCEEDED", "replace would be"},
@@ -74,6 +76,8 @@ static const struct {
      "FROM range(600000); SELECT max(a) FROM t'",
      "LIMIT_EXCEEDED", "than it can read back"},
 
+    {MEDIUM, TABLE "sql \"ALTER TABLE t SET TAGS ('a' = '$(letters 11M | tr x '\\1')')\"",
+     "LIMIT_EXCEEDED", "catalog entry"}, /* each takes six bytes in JSON */
     {4 * SMALL,
      TABLE "truncate -s 9G $(find warehouse/_deltaddl.entries -type f); sql 'DESCRIBE t'",
      "CATALOG_DAMAGED", "malformed"},
@@ -107,6 +111,16 @@ TEST(attempts_to_commit_end)
     report(cx, (span){0}, STORE_TAKEN, "another writer was first");
     ASSERT_OK(wait_to_try_again(cx, 199));
     ASSERT_FAILS(wait_to_try_again(cx, 200), "DELTA_MAX_COMMIT_RETRIES_EXCEEDED");
+}
+
+/* A script would take long to gather this much, so this limit too is tested without the command. */
+TEST(a_record_that_could_not_be_read_is_not_written)
+{
+    history *h = history_load(cx, catalog_new(a, stores, temporary_folder(), false));
+    ASSERT_OK(h);
+    progress after = {1, .session = json_string(a, repeated(repeated("x", 1 << 20), 256))};
+    ASSERT_FAILS(history_attempt(cx, h, &after, NULL, NULL, NULL), "LIMIT_EXCEEDED");
+    ck_assert_int_eq(history_load(cx, h->catalog)->next_record, 0);
 }
 
 TEST(many_matches_take_linear_time)
