@@ -54,10 +54,11 @@ def test_a_temporary_token(s3, aws):
     ],
     ids=["keys", "process", "role"],
 )
-def test_a_profile(s3, tmp_path, config, credentials):
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_profile(s3, tmp_path, config, credentials, newline):
     (tmp_path / ".aws").mkdir()
-    (tmp_path / ".aws/config").write_text(f"[profile work]\nregion = eu-west-1\n{config}")
-    (tmp_path / ".aws/credentials").write_text(credentials)
+    (tmp_path / ".aws/config").write_text(f"[profile work]\nregion = eu-west-1\n{config}", newline=newline)
+    (tmp_path / ".aws/credentials").write_text(credentials, newline=newline)
     assert s3.sql(SCRIPT, HOME=str(tmp_path), AWS_PROFILE="work", AWS_REGION="", **NO_KEYS) == [[1]]
 
 

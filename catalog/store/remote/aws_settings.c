@@ -23,8 +23,8 @@ static bool read_section(context *cx, const char *path, const char *name, const 
         return !path || failed_with(cx, STORE_MISSING);
     const char *text = buffer_text(&content), *after_mark = text_after(text, "\xEF\xBB\xBF");
     for (const char *at = after_mark ? after_mark : text; *at;
-         at += strcspn(at, "\n"), at += *at == '\n') {
-        const char *line = text_trim(a, text_slice(a, at, strcspn(at, "\n"))),
+         at += strcspn(at, "\r\n"), at += strspn(at, "\r\n")) {
+        const char *line = text_trim(a, text_slice(a, at, strcspn(at, "\r\n"))),
                    *equals = strchr(line, '=');
         if (*line == '[') {
             is_inside = names_profile(a, line, name);
