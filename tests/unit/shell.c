@@ -16,7 +16,7 @@ const char *enter_scratch_folder(void)
 }
 
 /* Zero is no cap. */
-static bool cap(int resource, rlim_t most)
+static bool cap(unsigned resource, rlim_t most)
 {
     return !most || setrlimit(resource, &(struct rlimit){most, most}) == 0;
 }
