@@ -37,8 +37,9 @@ static bool check_has_statistics(context *cx, const metadata *m, list paths)
                         "cannot cluster by %s: the type %s has no minimum and maximum",
                         path_text(a, *path), type_text(a, type));
     }
+    map covered = statistics_covered_leaves(a, m);
     FOR_EACH (const list, path, paths)
-        if (!statistics_cover_column(a, m, *path))
+        if (!map_get(&covered, path_text(a, *path)))
             return fail(cx, "DELTA_CLUSTERING_COLUMN_MISSING_STATS",
                         "cannot cluster by %s: no statistics are collected for it",
                         path_text(a, *path)) ||

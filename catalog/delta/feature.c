@@ -25,7 +25,7 @@ const feature features[FEATURE_COUNT] = {
     [FEATURE_VARIANT] = {"variantType", READER_WRITER, .stands_in = FEATURE(VARIANT_PREVIEW),
                          .manual = true},
     [FEATURE_VARIANT_PREVIEW] = {"variantType-preview", READER_WRITER},
-    [FEATURE_SHREDDING] = {"variantShredding", READER_WRITER},
+    [FEATURE_SHREDDING] = {"variantShredding", READER_WRITER, .depends_on = FEATURE(VARIANT)},
     [FEATURE_SHREDDING_PREVIEW] = {"variantShredding-preview", READER_WRITER,
                                    "delta.enableVariantShredding", "true",
                                    .stands_in = FEATURE(SHREDDING)},

@@ -3,6 +3,15 @@
 #include "base/text.h"
 #include "catalog/delta/schema_json.h"
 
+enum { PARTITION_COLUMNS_LIMIT = 1000 };
+
+bool metadata_check_partition_count(context *cx, const metadata *m)
+{
+    return m->partition_columns.count <= PARTITION_COLUMNS_LIMIT ||
+           fail(cx, "LIMIT_EXCEEDED", "a table cannot have more than %d partition columns",
+                PARTITION_COLUMNS_LIMIT);
+}
+
 bool metadata_from_json(context *cx, const json *action, metadata *m)
 {
     arena *a = cx->arena;
@@ -21,7 +30,7 @@ bool metadata_from_json(context *cx, const json *action, metadata *m)
         return fail(cx, "DELTA_INVALID_METADATA", "the table's files are %s, not Parquet",
                     provider);
     m->schema = schema_from_json(cx, json_parse_text(a, json_get_text(action, "schemaString")));
-    TRY(m->schema);
+    TRY(m->schema && metadata_check_partition_count(cx, m));
     FOR_EACH (const char, column, m->partition_columns)
         if (!type_field(m->schema, column))
             return fail(cx, "DELTA_PARTITION_COLUMN_NOT_FOUND",

@@ -17,5 +17,6 @@ typedef struct {
 MUST_CHECK bool metadata_from_json(context *cx, const json *action, metadata *m);
 json *metadata_to_json(arena *a, const metadata *m);
 
+MUST_CHECK bool metadata_check_partition_count(context *cx, const metadata *m);
 bool metadata_is_partitioned_by(const metadata *m, const char *column);
 bool metadata_has_change_feed(const metadata *m);

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+enum { LISTED_FEATURES_LIMIT = 1000 };
+
 static feature_set implied_by(int64_t reader_version, int64_t writer_version)
 {
     feature_set implied = 0;
@@ -38,7 +40,13 @@ static feature_set listed(arena *a, const json *action, const char *key, list *u
 /* Without its list, there is no telling what the table needs. */
 static bool check_list(context *cx, const json *action, const char *key, bool is_required)
 {
-    return json_is_array(json_get(action, key)) || (!is_required && !json_get(action, key)) ||
+    const json *names = json_get(action, key);
+    size_t count = 0;
+    JSON_EACH (name, names)
+        TRY(++count <= LISTED_FEATURES_LIMIT ||
+            fail(cx, "LIMIT_EXCEEDED", "the table's protocol has more than %d %s",
+                 LISTED_FEATURES_LIMIT, key));
+    return json_is_array(names) || (!is_required && !names) ||
            fail(cx, "DELTA_LOG_DAMAGED", "the table's protocol lacks its list of %s", key);
 }
 
@@ -51,6 +59,8 @@ bool protocol_from_json(context *cx, const json *action, protocol *p)
                     "the table needs reader version %lld and writer version %lld; the newest known "
                     "here are 3 and 7",
                     (long long)reader, (long long)writer);
+    TRY(reader < READER_FEATURES_VERSION || writer >= WRITER_FEATURES_VERSION ||
+        fail(cx, "DELTA_LOG_DAMAGED", "the table has reader version 3 without writer version 7"));
     TRY(check_list(cx, action, "readerFeatures", reader == READER_FEATURES_VERSION) &&
         check_list(cx, action, "writerFeatures", writer == WRITER_FEATURES_VERSION));
     list unknown = {0};

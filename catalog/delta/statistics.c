@@ -28,36 +28,40 @@ bool statistics_listed_paths(arena *a, list properties, list *paths)
     return false;
 }
 
-/* Counts the leaves before `target`; an array or a map is one leaf. True once it is reached. */
-static bool count_leaves_before(const field *f, const field *target, int64_t *count)
+typedef struct {
+    map listed, covered;
+    int64_t left; /* of the leaves that are covered for coming first */
+} coverage;
+
+static void cover(coverage *c, const field *f, list above, bool is_listed)
 {
-    if (f->type->kind != TYPE_STRUCT) {
-        *count += f != target;
-        return f == target;
+    arena *a = c->covered.arena;
+    list path = list_plus(a, above, f->name);
+    const char *name = path_text(a, path);
+    is_listed |= map_get(&c->listed, name) != NULL;
+    if (f->type->kind == TYPE_STRUCT) {
+        FOR_EACH (const field, inner, f->type->fields)
+            cover(c, inner, path, is_listed);
+    } else if (is_listed || c->left-- > 0) {
+        map_put(&c->covered, name, f);
     }
-    FOR_EACH (const field, inner, f->type->fields)
-        if (count_leaves_before(inner, target, count))
-            return true;
-    return false;
 }
 
-bool statistics_cover_column(arena *a, const metadata *m, list path)
+map statistics_covered_leaves(arena *a, const metadata *m)
 {
+    coverage c = {{a, true}, {a, true}};
     list paths;
     if (statistics_listed_paths(a, m->properties, &paths)) {
-        FOR_EACH (const list, listed, paths)
-            if (path_starts_with(path, *listed))
-                return true;
-        return false;
+        FOR_EACH (const list, path, paths)
+            map_put(&c.listed, path_text(a, *path), path);
+    } else if (!text_to_integer(property_get(m->properties, STATISTICS_COLUMN_COUNT), &c.left)) {
+        c.left = USUAL_COLUMN_COUNT;
     }
-    int64_t most, before = 0;
-    if (!text_to_integer(property_get(m->properties, STATISTICS_COLUMN_COUNT), &most))
-        most = USUAL_COLUMN_COUNT;
-    const field *target = schema_find(a, m->schema, path).field;
+    c.left = c.left < 0 ? INT64_MAX : c.left;
     FOR_EACH (const field, f, m->schema->fields)
-        if (!metadata_is_partitioned_by(m, f->name) && count_leaves_before(f, target, &before))
-            return most < 0 || before < most;
-    return false;
+        if (!metadata_is_partitioned_by(m, f->name))
+            cover(&c, f, (list){0}, false);
+    return c.covered;
 }
 
 /* Spark matches these paths with case, except when it looks whether they exist. */

@@ -1,11 +1,13 @@
 /* Which columns have statistics for data skipping. */
 #pragma once
 
+#include "base/map.h"
 #include "catalog/delta/metadata.h"
 
 /* Whether values of the type have a minimum and a maximum in the statistics. */
 bool statistics_cover_type(const data_type *type);
-bool statistics_cover_column(arena *a, const metadata *m, list path);
+/* The fields that get statistics, by path_text. An array or a map counts as one leaf. */
+map statistics_covered_leaves(arena *a, const metadata *m);
 
 /* False if delta.dataSkippingStatsColumns is absent, or is not a list. */
 bool statistics_listed_paths(arena *a, list properties, list *paths);

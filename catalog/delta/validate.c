@@ -89,9 +89,23 @@ static bool check_distinct_identities(context *cx, const data_type *type, map *i
     return true;
 }
 
+static bool check_hidden_columns(context *cx, const metadata *m)
+{
+    static const char *const keys[] = {ROW_ID_COLUMN, ROW_VERSION_COLUMN};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *name = property_get(m->properties, keys[i]);
+        FOR_EACH (const field, f, name ? m->schema->fields : (list){0})
+            if (name_equal(f->name, name) || name_equal(field_physical_name(f), name))
+                return fail(cx, "DELTA_ADDING_COLUMN_WITH_INTERNAL_NAME_FAILED",
+                            "row tracking needs the name %s for a column of its own", name);
+    }
+    return true;
+}
+
 bool validate_stored_schema(context *cx, const metadata *m)
 {
     return validate_distinct_names(cx, m->schema, "DELTA_DUPLICATE_COLUMNS_FOUND") &&
+           check_hidden_columns(cx, m) &&
            (mapping_mode_of(m) == MAPPING_NONE ||
             check_distinct_identities(cx, m->schema, &(map){.arena = cx->arena}));
 }
@@ -125,7 +139,6 @@ static bool check_change_feed_names(context *cx, const metadata *previous, const
 
 static bool check_property_pairs(context *cx, const metadata *m)
 {
-    static const char *const hidden_columns[] = {ROW_ID_COLUMN, ROW_VERSION_COLUMN};
     if (property_is_true(m->properties, SYMLINK_MANIFESTS) &&
         property_is_true(m->properties, DELETION_VECTORS))
         return fail(cx, "DELTA_VIOLATE_TABLE_PROPERTY_VALIDATION_FAILED",
@@ -134,13 +147,7 @@ static bool check_property_pairs(context *cx, const metadata *m)
         property_is_true(m->properties, ROW_TRACKING_SUSPENDED))
         return fail(cx, "DELTA_VIOLATE_TABLE_PROPERTY_VALIDATION_FAILED",
                     "row tracking cannot be enabled while " ROW_TRACKING_SUSPENDED " is true");
-    for (size_t i = 0; i < COUNT_OF(hidden_columns); i++) {
-        const char *name = property_get(m->properties, hidden_columns[i]);
-        if (name && type_field(m->schema, name))
-            return fail(cx, "DELTA_ADDING_COLUMN_WITH_INTERNAL_NAME_FAILED",
-                        "row tracking needs the name %s for a column of its own", name);
-    }
-    return true;
+    return check_hidden_columns(cx, m);
 }
 
 static bool check_schema(context *cx, const metadata *next)
@@ -167,5 +174,6 @@ bool validate_metadata(context *cx, const metadata *previous, const metadata *ne
         TRY(check_schema(cx, next));
     TRY(!from_log || mapping_mode_of(next) == MAPPING_NONE ||
         check_distinct_identities(cx, next->schema, &ids));
-    return check_property_pairs(cx, next) && check_change_feed_names(cx, previous, next);
+    return metadata_check_partition_count(cx, next) && check_property_pairs(cx, next) &&
+           check_change_feed_names(cx, previous, next);
 }

@@ -115,13 +115,16 @@ static bool read_dictionary(parquet_column *c, const thrift *header, bytes page,
     TRY(loan_take(&c->cx, keeps_page ? &c->lasting_loan : &c->page_loan, size) &&
         decompress(&holder, c->file, &c->decompressor, &page, size));
     value_decoder plain;
-    if (c->dictionary.values || count < 0 || (size_t)count > page.length + 2 ||
+    if (c->dictionary.values || c->encoded_values.data || count < 0 ||
+        (size_t)count > page.length + 2 ||
         !values_start(&plain, a, &c->lasting_loan, c->leaf, ENCODING_PLAIN, page, c->dictionary))
-        return damaged(c, "a dictionary is malformed");
+        return damaged(c, "a dictionary is malformed, or is not the first page");
     TRY(loan_take(&c->cx, &c->lasting_loan, (size_t)count * sizeof(parquet_value)));
     parquet_value *values = NEW_ARRAY(a, parquet_value, (size_t)count);
     TRY(values_take(&plain, values, (size_t)count) || damaged(c, "a dictionary is cut short"));
     c->dictionary = (parquet_dictionary){values, (size_t)count};
+    for (int64_t i = 0; keeps_page && i < count; i++)
+        c->longest_in_dictionary = MAX(c->longest_in_dictionary, values[i].data.length);
     if (!keeps_page)
         arena_free(holder.arena);
     return true;

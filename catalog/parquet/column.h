@@ -23,6 +23,7 @@ typedef struct {
     loan lasting_loan, page_loan; /* for what is in the memory of `cx`, and of `page_cx` */
     decompressor decompressor;
     parquet_dictionary dictionary;
+    size_t longest_in_dictionary; /* known after the first column_peek */
     int64_t left_in_page, encoding;
     run_decoder repetitions, definitions;
     bytes encoded_values;

@@ -8,7 +8,7 @@
 #include "exec/rows/form.h"
 #include "exec/rows/leaves.h"
 
-enum { BATCH_BYTES = 4 << 20, ITEMS_PER_BATCH_LIMIT = 1 << 24 };
+enum { BATCH_BYTES = 4 << 20, SPELLED_OUT_BYTES = 16 << 20, ITEMS_PER_BATCH_LIMIT = 1 << 24 };
 enum { FIRST_GREGORIAN_DAY = -141427, FIRST_DAY_OF_1900 = -25567 };
 
 /* A field that is read. Its leaves are the assembler's from `first_leaf` up to `end_leaf`. */
@@ -39,8 +39,6 @@ struct assembler {
     int64_t rows_left;
     parquet_value *run;
     loan loan; /* for the batch */
-    size_t cell_size,
-        largest_cell; /* the bytes that nested values of a column have in a dictionary */
 };
 
 static const need whole = {.whole = true};
@@ -188,17 +186,13 @@ assembler *assembler_open(context *cx, const parquet_file *file, const data_type
 
 /* Reading */
 
-/* A value in a dictionary is shared here, but whoever writes or prints a row spells each one out.
- */
+/* A value from a dictionary is shared here, but counts in a collection: others will copy each. */
 static bool keep_bytes(assembler *s, const branch *b, bytes *data)
 {
-    if (!column_values_last(s->columns[b->first_leaf])) {
-        TRY(loan_take(&s->cx, &s->loan, data->length));
+    bool is_shared = column_values_last(s->columns[b->first_leaf]);
+    TRY((is_shared && !b->node->repetition_level) || loan_take(&s->cx, &s->loan, data->length));
+    if (!is_shared)
         data->data = arena_copy(s->out.arena, data->data, data->length);
-    } else if (b->node->repetition_level && (s->cell_size += data->length) > s->largest_cell) {
-        TRY(loan_take(&s->cx, &s->loan, s->cell_size - s->largest_cell));
-        s->largest_cell = s->cell_size;
-    }
     return true;
 }
 
@@ -306,21 +300,30 @@ static bool read_flat(assembler *s, const branch *b, value *out, int64_t count)
     return true;
 }
 
-/* Large rows come in smaller batches. */
+/* Large rows come in smaller batches. Any value from a dictionary may be its longest. */
+static bool size_batches(assembler *s, const parquet_row_group *group)
+{
+    double size = 1, spelled_out = 1;
+    FOR_EACH (const parquet_node, leaf, s->leaves) {
+        const parquet_chunk *chunk = &group->chunks[leaf->leaf_index];
+        double count = (double)chunk->value_count;
+        TRY(column_peek(s->columns[leaf_index]));
+        size += (double)MAX(chunk->decompressed_size, 0) + count * sizeof(value);
+        spelled_out += count * (double)s->columns[leaf_index]->longest_in_dictionary;
+    }
+    double share = MIN(BATCH_BYTES / size, SPELLED_OUT_BYTES / spelled_out);
+    s->batch_rows = (size_t)MIN(1 + (double)group->row_count * share, BATCH_ROWS);
+    return true;
+}
+
 static bool start_group(assembler *s)
 {
     const parquet_row_group *group = s->file->row_groups.items[s->next_group++];
     arena_reset(s->group_cx.arena);
-    double size = 1;
-    FOR_EACH (const parquet_node, leaf, s->leaves) {
-        const parquet_chunk *chunk = &group->chunks[leaf->leaf_index];
+    FOR_EACH (const parquet_node, leaf, s->leaves)
         s->columns[leaf_index] = column_open(&s->group_cx, s->file, group, leaf);
-        size +=
-            (double)MAX(chunk->decompressed_size, 0) + (double)chunk->value_count * sizeof(value);
-    }
     s->rows_left = group->row_count;
-    s->batch_rows = (size_t)MIN(1 + (double)group->row_count / size * BATCH_BYTES, BATCH_ROWS);
-    return columns_preload(&s->group_cx, s->columns, s->leaves.count);
+    return columns_preload(&s->group_cx, s->columns, s->leaves.count) && size_batches(s, group);
 }
 
 bool assembler_next(assembler *s, arena *a, batch *out)
@@ -339,11 +342,8 @@ bool assembler_next(assembler *s, arena *a, batch *out)
         value *column = b ? batch_column(a, out, i) : NULL;
         if (b && b->stored)
             TRY(read_flat(s, b, column, (int64_t)out->count));
-        s->largest_cell = 0;
-        for (size_t row = 0; b && !b->stored && row < out->count; row++) {
-            s->cell_size = 0;
+        for (size_t row = 0; b && !b->stored && row < out->count; row++)
             TRY(read_branch(s, b, &column[row]));
-        }
     }
     for (size_t i = 0; out->count && !s->rows_left && i < s->leaves.count; i++)
         TRY(column_check_end(s->columns[i]));

@@ -17,21 +17,23 @@ enum { FIRST_DAY = -719162, LAST_DAY = 2932896 };
 
 typedef enum { LEAST, GREATEST, NULLS } statistic;
 
-static void choose(arena *a, const metadata *m, list clustering, list parts, list above)
+static void choose(const map *covered, list parts, list above)
 {
     FOR_EACH (placement, p, parts) {
-        list path = list_plus(a, above, p->field->name);
+        list path = list_plus(covered->arena, above, p->field->name);
         if (p->field->type->kind == TYPE_STRUCT)
-            choose(a, m, clustering, p->parts, path);
-        p->has_statistics = !p->parts.count && statistics_cover_column(a, m, path);
-        FOR_EACH (const list, clustered, clustering)
-            p->has_statistics |= !p->parts.count && path_equal(*clustered, path);
+            choose(covered, p->parts, path);
+        p->has_statistics = !p->parts.count && map_get(covered, path_text(covered->arena, path));
     }
 }
 
 void statistics_choose(arena *a, const commit *c, list columns)
 {
-    choose(a, &c->metadata, clustering_columns(a, c->base), columns, (list){0});
+    map covered = statistics_covered_leaves(a, &c->metadata);
+    list clustering = clustering_columns(a, c->base);
+    FOR_EACH (const list, path, clustering)
+        map_put(&covered, path_text(a, *path), path);
+    choose(&covered, columns, (list){0});
 }
 
 /* A greatest string that is cut must still be no less than the whole. */

@@ -160,6 +160,9 @@ field *with_generation(plan *p, const field *f, const ast_expr *written, const d
 {
     arena *a = p->arena;
     TRY(require_databricks(p, written->node.span, "a generated column in SQL"));
+    TRY(f->type->kind != TYPE_VARIANT ||
+        fail_at(p->cx, written->node.span, "DELTA_UNSUPPORTED_DATA_TYPE_IN_GENERATED_COLUMN",
+                "a generated column cannot be a VARIANT"));
     const relation *rows;
     const scope s = own_scope(a, sources, &rows);
     resolver r = resolver_new(p);

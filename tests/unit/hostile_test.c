@@ -153,6 +153,18 @@ static void set_property(const char *member)
     append_commit("t", "{'protocol':{'minReaderVersion':1,'minWriterVersion':4}}");
 }
 
+static void list_features(const char *name)
+{
+    append_commit("t", CONCAT(a, "{'protocol':{'minReaderVersion':1,'minWriterVersion':7,",
+                              "'writerFeatures':[", repeated(name, 1000), "'changeDataFeed']}}"));
+}
+
+static void list_partitions(const char *name)
+{
+    edit_newest_commit("t", "'partitionColumns':[",
+                       CONCAT(a, "'partitionColumns':[", repeated(name, 1000)));
+}
+
 static void put_in_log(const char *name)
 {
     put_file(CONCAT(a, "_delta_log/", name), "{}");
@@ -220,6 +232,8 @@ static const hostile_table logs[] = {
     {set_type, "'char(2147483647)'", "a CHAR longer than 65536"},
     {set_property, "'delta.constraints.c':'length(repeat(repeat(s, 1000000), 1000000)) > 0'",
      "\"ok\""},
+    {list_features, "'novel',", "more than 1000 writerFeatures"},
+    {list_partitions, "'p',", "more than 1000 partition columns"},
     {put_in_log, "09223372036854775806.json", "DELTA_VERSIONS_NOT_CONTIGUOUS"},
     {put_in_log, "09223372036854775806.crc", "DELTA_VERSIONS_NOT_CONTIGUOUS"},
     {put_in_log, "00000000000000000002.checkpoint.9999999999.9999999999.parquet", "\"ok\""},
@@ -593,4 +607,70 @@ TEST_EACH(a_small_file_cannot_stand_for_any_amount, bombs)
     ASSERT_CONTAINS(printed, "FAILED_READ_FILE");
     ASSERT_CONTAINS(run_sql("ALTER TABLE t ADD COLUMN c INT; DROP TABLE t"), "\"ok\"");
     ck_assert(!exists("t"));
+}
+
+/* Sound tables that only look like those */
+
+static void a_long_text_in_every_row(void)
+{
+    forge_file(live_file(0), list_of(a, text_column("s")), 1000, 1000,
+               one_text_over_and_over(zeros(MIB), 1000, level_run(1000, 1)));
+}
+
+static void a_long_text_in_every_array(void)
+{
+    set_type("{'type':'array','elementType':'string'}");
+    forge_file(
+        live_file(0), list_of(a, layout_list(a, "s", text_column(NULL))), 1000, 1000,
+        one_text_over_and_over(zeros(MIB), 1000, JOINED(level_run(1000, 0), level_run(1000, 3))));
+}
+
+static void one_long_run(void)
+{
+    enum { COUNT = 20000000 };
+    forge_file(live_file(0), list_of(a, text_column("s")), COUNT, COUNT,
+               one_text_over_and_over(zeros(1), COUNT, level_run(COUNT, 1)));
+}
+
+static void many_pages_of_zeros(void)
+{
+    enum { PAGES = 1000, ROWS_PER_PAGE = 16, COUNT = PAGES * ROWS_PER_PAGE };
+    buffer content = {.arena = a}, pages = {.arena = a};
+    for (int i = 0; i < ROWS_PER_PAGE; i++)
+        put_sized(&content, zeros(MIB / ROWS_PER_PAGE));
+    bytes page = forged_page(DATA_PAGE, ENCODING_PLAIN, ROWS_PER_PAGE,
+                             JOINED(level_run(ROWS_PER_PAGE, 1), buffer_bytes(&content)));
+    for (int i = 0; i < PAGES; i++)
+        buffer_append(&pages, page.data, page.length);
+    forge_file(live_file(0), list_of(a, text_column("s")), COUNT, COUNT, buffer_bytes(&pages));
+}
+
+static void many_columns_with_statistics(void)
+{
+    list fields = {0}, paths = {0};
+    while (fields.count < 10000) {
+        list_push(a, &paths, text_format(a, "s.f%u", fields.count));
+        list_push(a, &fields, text_format(a, "{'name':'f%u','type':'long'}", fields.count));
+    }
+    set_type(CONCAT(a, "{'type':'struct','fields':[", text_join(a, fields, ","), "]}"));
+    set_property(CONCAT(a, "'delta.dataSkippingStatsColumns':'", text_join(a, paths, ","), "'"));
+}
+
+static const struct {
+    void (*forge)(void);
+    const char *sql, *answer;
+} sound_tables[] = {
+    {a_long_text_in_every_row, "SELECT count(*) FROM t WHERE s || s || s > ''", "[[1000]]"},
+    {a_long_text_in_every_array, "SELECT sum(size(s)) FROM t", "[[1000]]"},
+    {one_long_run, "SELECT count(s) FROM t", "[[20000000]]"},
+    {many_pages_of_zeros, "SELECT count(s) FROM t", "[[16000]]"},
+    {many_columns_with_statistics, "INSERT INTO t (n) VALUES (7); SELECT * FROM t WHERE p IS NULL",
+     "[[null,7,null]]"},
+};
+
+TEST_EACH(a_sound_table_is_read_however_well_it_compresses, sound_tables)
+{
+    start_tables();
+    sound_tables[row].forge();
+    ASSERT_CONTAINS(run_sql(sound_tables[row].sql), sound_tables[row].answer);
 }

@@ -4,6 +4,7 @@
 
 #define READ "SELECT * FROM t"
 #define WITH(properties) " TBLPROPERTIES (" properties ")"
+#define TRACKED WITH("delta.enableRowTracking = true")
 
 /* Rows are read only as they are asked for, so this copies them. */
 static void must_refuse_rows(const char *code, const char *part)
@@ -24,6 +25,7 @@ static void change_metadata(const char *from, const char *to)
 static const char *const unsound_protocols[] = {
     "'minReaderVersion':3,'minWriterVersion':7,'writerFeatures':[]",
     "'minReaderVersion':1,'minWriterVersion':7",
+    "'minReaderVersion':3,'minWriterVersion':5,'readerFeatures':[]",
     "'minReaderVersion':3,'minWriterVersion':7,'readerFeatures':'novel','writerFeatures':[]",
 };
 
@@ -138,23 +140,43 @@ TEST(row_tracking_is_not_enabled_while_it_is_suspended)
 {
     start_warehouse("CREATE TABLE t AS SELECT 1 AS a");
     change_metadata("'configuration':{", "'configuration':{'delta.rowTrackingSuspended':'true'");
-    must_refuse("ALTER TABLE t SET" WITH("delta.enableRowTracking = true"),
-                "DELTA_VIOLATE_TABLE_PROPERTY_VALIDATION_FAILED");
+    must_refuse("ALTER TABLE t SET" TRACKED, "DELTA_VIOLATE_TABLE_PROPERTY_VALIDATION_FAILED");
 }
 
 TEST(rows_are_not_copied_if_their_ids_cannot_be_kept)
 {
-    start_warehouse("CREATE TABLE t" WITH("delta.enableRowTracking = true") "AS SELECT 1 AS a");
+    start_warehouse("CREATE TABLE t" TRACKED " AS SELECT 1 AS a");
     change_metadata("delta.rowTracking.materializedRowIdColumnName", "other");
     must_refuse("UPDATE t SET a = 2", "NOT_EXECUTABLE_HERE");
 }
 
+TEST(row_ids_are_never_stored_under_a_columns_physical_name)
+{
+    start_warehouse("CREATE TABLE t" TRACKED " AS SELECT 1L AS a;" ENABLE_MAPPING
+                    "; ALTER TABLE t RENAME COLUMN a TO b");
+    change_metadata(stored_property("t", "delta.rowTracking.materializedRowIdColumnName"), "a");
+    must_refuse("UPDATE t SET b = 2", "DELTA_ADDING_COLUMN_WITH_INTERNAL_NAME_FAILED");
+}
+
+TEST(shredding_brings_the_variant_type_with_it)
+{
+    start_warehouse("CREATE TABLE t (a INT)" WITH("delta.feature.variantShredding = 'supported'"));
+    ASSERT_CONTAINS(single_quoted(json_get(newest_action("t", "protocol"), "readerFeatures")),
+                    "'variantType'");
+}
+
+TEST(a_variant_cannot_be_generated)
+{
+    start_warehouse("");
+    must_refuse("CREATE TABLE t (a STRING, v VARIANT GENERATED ALWAYS AS (parse_json(a)))",
+                "DELTA_UNSUPPORTED_DATA_TYPE_IN_GENERATED_COLUMN");
+}
+
 TEST(clustering_columns_always_get_statistics)
 {
-    start_warehouse("CREATE TABLE t (a INT, b INT, c INT) CLUSTER BY (c);"
-                    "ALTER TABLE t SET" WITH(
-                        "delta.dataSkippingNumIndexedCols = 1") ";"
-                                                                "INSERT INTO t VALUES (1, 2, 3)");
+    start_warehouse("CREATE TABLE t (a INT, b INT, c INT) CLUSTER BY (c)");
+    must_run("ALTER TABLE t SET" WITH("delta.dataSkippingNumIndexedCols = 1"));
+    must_run("INSERT INTO t VALUES (1, 2, 3)");
     ck_assert_str_eq(
         single_quoted(json_get(
             json_parse_text(a, json_get_text(newest_action("t", "add"), "stats")), "minValues")),
@@ -163,9 +185,8 @@ TEST(clustering_columns_always_get_statistics)
 
 TEST(a_restore_removes_no_rows_from_a_table_that_stays_append_only)
 {
-    start_warehouse("CREATE TABLE t (a INT); ALTER TABLE t SET" WITH(
-        "delta.appendOnly = true") ";"
-                                   "INSERT INTO t VALUES (1)");
+    start_warehouse("CREATE TABLE t (a INT); ALTER TABLE t SET" WITH("delta.appendOnly = true"));
+    must_run("INSERT INTO t VALUES (1)");
     must_refuse("RESTORE t TO VERSION AS OF 1", "DELTA_CANNOT_MODIFY_APPEND_ONLY");
     must_run("RESTORE t TO VERSION AS OF 0");
     ck_assert_str_eq(rows_of(READ, 1), "");
@@ -173,11 +194,9 @@ TEST(a_restore_removes_no_rows_from_a_table_that_stays_append_only)
 
 TEST(a_restore_leaves_no_manifest_stale)
 {
-    start_warehouse("CREATE TABLE t (a INT); INSERT INTO t VALUES (1); DELETE FROM t;"
-                    "ALTER TABLE t SET" WITH("delta.compatibility.symlinkFormatManifest.enabled = "
-                                             "true") ";"
-                                                     "ALTER TABLE t ADD COLUMN b INT; RESTORE t TO "
-                                                     "VERSION AS OF 3");
+    start_warehouse("CREATE TABLE t (a INT); INSERT INTO t VALUES (1); DELETE FROM t");
+    must_run("ALTER TABLE t SET" WITH("delta.compatibility.symlinkFormatManifest.enabled = true"));
+    must_run("ALTER TABLE t ADD COLUMN b INT; RESTORE t TO VERSION AS OF 3");
     append_commit("t", CONCAT(a, "{'add':", single_quoted(action_of("t", 1, "add")), "}"));
     must_refuse("RESTORE t TO VERSION AS OF 3", "NOT_EXECUTABLE_HERE");
 }
@@ -299,6 +318,15 @@ TEST_EACH(a_page_is_not_read_in_an_encoding_that_it_does_not_have, pages)
                forged_page(pages[row].type, pages[row].encoding, 1,
                            JOINED(level_run(1, 1), level_run(1, 2))));
     must_refuse_rows("FAILED_READ_FILE", pages[row].reason);
+}
+
+TEST(a_dictionary_comes_before_the_other_pages)
+{
+    start_warehouse("CREATE TABLE t AS SELECT 1 AS c");
+    bytes one = forged_page(DATA_PAGE, ENCODING_PLAIN, 1, JOINED(level_run(1, 1), zeros(4)));
+    forge_file(live_file(0), list_of(a, layout_leaf(a, "c", PARQUET_INT32, MEANS_ITSELF)), 2, 2,
+               JOINED(one, forged_page(DICTIONARY_PAGE, ENCODING_PLAIN, 1, zeros(4)), one));
+    must_refuse_rows("FAILED_READ_FILE", "not the first page");
 }
 
 static void set_in_first_column(int id, int64_t number)
