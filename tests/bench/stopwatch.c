@@ -1,10 +1,10 @@
 /*
  * Runs a command, and then prints its milliseconds and its peak megabytes as the last line.
- * An interpreter cannot measure the peak, because a child's starts at its parent's.
+ * It ends as the command did. An interpreter cannot measure the peak, because a child's starts at
+ * its parent's.
  */
 #include <spawn.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -24,10 +24,10 @@ int main(int argc, char **argv)
     struct rusage usage;
     double start = now_millis();
     if (argc < 2 || posix_spawn(&child, argv[1], NULL, NULL, argv + 1, environ) != 0 ||
-        wait4(child, &status, 0, &usage) != child || status != 0) {
-        (void)fputs("stopwatch: the command did not succeed\n", stderr);
-        return EXIT_FAILURE;
+        wait4(child, &status, 0, &usage) != child || !WIFEXITED(status)) {
+        (void)fputs("stopwatch: the command did not run to its end\n", stderr);
+        return 125;
     }
     printf("%.3f %.1f\n", now_millis() - start, (double)usage.ru_maxrss / 1024);
-    return EXIT_SUCCESS;
+    return WEXITSTATUS(status);
 }

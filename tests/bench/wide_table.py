@@ -1,8 +1,6 @@
-"""A table of 20 columns and about 1 GB, as pyarrow writes it, and a way to time a process on it."""
+"""A table of 20 columns and about 1 GB, as pyarrow writes it."""
 
 import os
-import subprocess
-from dataclasses import dataclass
 from pathlib import Path
 
 import deltalake
@@ -10,28 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-COMMAND = Path(os.environ.get("DELTADDL", "build/deltaddl")).resolve()
-STOPWATCH = COMMAND.parent / "tests/bench/stopwatch"
-
 FILES = 8
 ROWS_PER_FILE = 850_000
 COUNTRIES = ["BR", "CN", "DE", "FR", "IN", "JP", "KR", "MX", "NG", "US"]
-
-
-@dataclass(frozen=True)
-class Run:
-    output: str
-    millis: float
-    megabytes: float
-
-
-def timed(*command: str | Path) -> Run:
-    *lines, figures = subprocess.check_output([STOPWATCH, *command], text=True).splitlines()
-    return Run("\n".join(lines), *map(float, figures.split()))
-
-
-def deltaddl(table: Path, sql: str) -> Run:
-    return timed(COMMAND, "--warehouse", table.parent, "--format", "json", "-c", sql)
 
 
 def rows_of_file(number: int) -> pa.Table:
@@ -57,6 +36,16 @@ def write_table(table: Path) -> Path:
         pq.write_table(rows_of_file(number), table / f"part-{number}.parquet", row_group_size=ROWS_PER_FILE // 2)
     deltalake.convert_to_deltalake(table)
     os.sync()
+    return table
+
+
+def tenfold_of(original: Path, table: Path) -> Path:
+    """Each file is linked under ten names, so that the page cache holds this table too."""
+    table.mkdir(parents=True)
+    for file in data_files(original):
+        for copy in range(10):
+            (table / f"{copy}-{file.name}").hardlink_to(file)
+    deltalake.convert_to_deltalake(table)
     return table
 
 

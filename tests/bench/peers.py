@@ -1,0 +1,108 @@
+"""Each peer, as a process of its own that imports no other: peers.py NAME ARGUMENT...
+
+It prints a line of JSON with the milliseconds of each step, and the last step's result.
+"""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+Answer = dict[str, object]
+
+
+def timing(*steps: Callable[[], object]) -> Answer:
+    millis = []
+    for step in steps:
+        start = time.perf_counter()
+        result = step()
+        millis.append(1000 * (time.perf_counter() - start))
+    return {"millis": millis, "result": result}
+
+
+def delta_rs(table: str, *settings: str) -> Answer:
+    """It cannot drop a column, so it sets a property."""
+    import deltalake
+
+    def alter() -> None:
+        opened = deltalake.DeltaTable(
+            table, without_files="without_files" in settings, skip_stats="skip_stats" in settings
+        )
+        opened.alter.set_table_properties({"delta.appendOnly": "true"})
+
+    return timing(alter)
+
+
+def duckdb(threads: str, sql: str) -> Answer:
+    import duckdb
+
+    connection = duckdb.connect(config={"threads": threads, "enable_external_file_cache": False})
+
+    def query() -> object:
+        rows = connection.execute(sql).fetchall()
+        if sql.startswith("COPY"):
+            os.sync()
+        return rows
+
+    return timing(*[query] * (1 if sql.startswith("COPY") else 2))
+
+
+def spark(warehouse: str, *statements: str) -> Answer:
+    """It has its usual settings and every core."""
+    sys.path.append(str(Path(__file__).resolve().parents[1] / "interop"))
+    from pyspark.sql import SparkSession
+
+    from judge import jars
+    from judge.spark import BEHAVIOUR, LOOPBACK_ONLY
+
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1")
+    settings = {
+        "spark.master": "local[*]",
+        "spark.driver.memory": "4g",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.log.level": "OFF",
+        "spark.driver.extraClassPath": os.pathsep.join(map(str, jars.delta_jars())),
+        "spark.sql.warehouse.dir": warehouse,
+    }
+    with SparkSession.builder.config(map={**BEHAVIOUR, **LOOPBACK_ONLY, **settings}).getOrCreate() as session:
+
+        def execute(sql: str) -> None:
+            session.sql(sql).collect()
+            os.sync()
+
+        answer = timing(*(partial(execute, sql) for sql in statements))
+        jvm = session.sql("SELECT reflect('java.lang.ProcessHandle', 'current')").collect()[0][0]
+        peak = Path(f"/proc/{jvm}/status").read_text().partition("VmHWM:")[2].split()[0]
+    return {**answer, "megabytes": int(peak) / 1024}
+
+
+def sqlglot(folder: str, *first_on_path: str) -> Answer:
+    sys.path[:0] = first_on_path
+    import sqlglot
+
+    scripts = [path.read_text() for path in Path(folder).iterdir()]
+    answer = timing(lambda: sum(len(sqlglot.parse(script, read="databricks")) for script in scripts))
+    return {**answer, "version": sqlglot.__version__}
+
+
+def sqlfluff(*files: str) -> Answer:
+    from sqlfluff.core import Linter
+
+    linter = Linter(dialect="databricks")
+    scripts = [Path(file).read_text() for file in files]
+
+    def count_statements(script: str) -> int:
+        parsed = linter.parse_string(script)
+        return 0 if parsed.violations else len([*parsed.tree.recursive_crawl("statement")])
+
+    return timing(lambda: sum(map(count_statements, scripts)))
+
+
+PEERS: list[Callable[..., Answer]] = [delta_rs, duckdb, spark, sqlglot, sqlfluff]
+
+if __name__ == "__main__":
+    chosen = next(peer for peer in PEERS if peer.__name__ == sys.argv[1])
+    print(json.dumps(chosen(*sys.argv[2:])))
