@@ -19,8 +19,11 @@ bool tell_progress(context *cx, int64_t bytes_done, int64_t bytes_in_all)
 bool check_not_cancelled(context *cx)
 {
     const overseer *o = cx->overseer;
-    return !o || !o->on_progress || o->on_progress(o->host, o->bytes_done, o->bytes_in_all) ||
-           fail(cx, CANCELLED, "the statement was cancelled");
+    if (!o || !o->on_progress || o->on_progress(o->host, o->bytes_done, o->bytes_in_all))
+        return true;
+    /* Without allocating, since this is how a parallel_jobs.watch fails. */
+    *cx->error = (diagnostic){CANCELLED, "the statement was cancelled"};
+    return false;
 }
 
 void report(context *cx, span where, const char *code, const char *format, ...)

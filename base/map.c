@@ -37,8 +37,6 @@ static uint32_t *slot_for(const map *m, const char *key, uint64_t hash)
 
 static void reserve(map *m, size_t count)
 {
-    if (count <= m->capacity)
-        return;
     if (count > UINT32_MAX / 4)
         arena_exhausted(m->arena);
     map grown = *m;
@@ -61,8 +59,9 @@ void *map_get(const map *m, const char *key)
 
 void *map_put(map *m, const char *key, const void *value)
 {
-    reserve(m, (size_t)m->count + 1);
     uint64_t hash = hash_of(m, key);
+    if (m->count == m->capacity && !(m->count && *slot_for(m, key, hash)))
+        reserve(m, (size_t)m->count + 1);
     uint32_t *slot = slot_for(m, key, hash);
     if (!*slot) {
         m->entries[m->count] = (map_entry){.key = key, .hash = hash};

@@ -25,5 +25,5 @@ typedef struct {
              (entry) = NULL)
 
 void *map_get(const map *m, const char *key);
-/* Returns the value that the key had. Putting NULL forgets a key. */
+/* Returns the value that the key had. Putting NULL forgets a key. Only a new key allocates. */
 void *map_put(map *m, const char *key, const void *value);

@@ -91,6 +91,7 @@ static bool run_here(context *outer, parallel_jobs jobs)
     return true;
 }
 
+/* Gives none if no thread starts. One is enough to do all the jobs. */
 static list start_workers(arena *a, crew *c, size_t count)
 {
     list workers = {0};
@@ -102,9 +103,10 @@ static list start_workers(arena *a, crew *c, size_t count)
             arena_exhausted(a);
         *owner = w;
     }
+    bool is_any_running = false;
     FOR_EACH (worker, w, workers)
-        w->is_running = pthread_create(&w->thread, NULL, start_worker, w) == 0;
-    return workers;
+        is_any_running |= w->is_running = pthread_create(&w->thread, NULL, start_worker, w) == 0;
+    return is_any_running ? workers : (list){0};
 }
 
 size_t parallel_cores(void)
@@ -119,11 +121,8 @@ bool parallel_run(context *cx, parallel_jobs jobs)
         return run_here(cx, jobs);
     crew *c = MAKE(cx->arena, crew, jobs, uselocale(NULL));
     list workers = start_workers(cx->arena, c, MIN(jobs.most_threads, jobs.count));
+    TRY(workers.count || fail(cx, "OUT_OF_MEMORY", "the system would not start a thread"));
     bool goes_on = true;
-    if (!((const worker *)workers.items[0])->is_running) {
-        c->stop = true;
-        goes_on = fail(cx, "OUT_OF_MEMORY", "the system would not start a thread");
-    }
     FOR_EACH (worker, w, workers)
         while (w->is_running && !await(w))
             if (goes_on &&

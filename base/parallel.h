@@ -9,7 +9,10 @@ typedef struct {
      * as the arena of parallel_run. Once the jobs are to stop, `cx` counts as cancelled.
      */
     bool (*run)(context *cx, arena *lasting, size_t index, void *state);
-    /* Runs on the calling thread, now and then. It stops the jobs by failing, and may be NULL. */
+    /*
+     * Runs on the calling thread, now and then. It stops the jobs by failing, and may be NULL.
+     * It must not allocate: running out would unwind the stack that the jobs are using.
+     */
     bool (*watch)(context *cx, void *state);
     void *state;
     size_t count;

@@ -137,12 +137,14 @@ static const catalog_entry *remember(catalog *c, const catalog_entry *entry)
 {
     arena *a = c->arena;
     const catalog_entry *kept = entry_keep(a, entry);
-    if (map_put(&c->entries, key_of(a, kept->name), kept))
-        return kept;
-    const char *holder = key_of(a, list_head(kept->name, kept->name.count - 1));
-    if (!map_get(&c->children, holder))
-        map_put(&c->children, holder, NEW(a, list));
-    list_push(a, map_get(&c->children, holder), list_last(kept->name));
+    const char *key = key_of(a, kept->name);
+    if (!map_get(&c->entries, key)) {
+        const char *holder = key_of(a, list_head(kept->name, kept->name.count - 1));
+        if (!map_get(&c->children, holder))
+            map_put(&c->children, holder, NEW(a, list));
+        list_push(a, map_get(&c->children, holder), list_last(kept->name));
+    }
+    map_put(&c->entries, key, kept); /* last, so that it is never known but unlisted */
     return kept;
 }
 

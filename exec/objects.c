@@ -104,7 +104,11 @@ bool plan_rename_relation(plan *p, object *table, const ast_statement *s)
                             PERMANENT_ONLY);
     TRY(target && require_entry(p, target, "RENAME_TABLE_SOURCE_DESTINATION_DATABASE_MISMATCH") &&
         (target->entry->temporary || require_holder(p, target)));
-    if (target->entry->kind != OBJECT_NONE)
+    /* A rename that stopped between its two entries has left both names owning the folder. */
+    bool is_half_done = old->managed && target->entry->managed &&
+                        text_equal(old->location, target->entry->location) &&
+                        !path_equal(old->name, target->entry->name);
+    if (target->entry->kind != OBJECT_NONE && !is_half_done)
         return fail_at(p->cx, s->other->node.span, "TABLE_OR_VIEW_ALREADY_EXISTS",
                        "%s exists already", entry_label(a, target->entry));
     size_t shared = old->temporary ? 0 : p->session->dialect == DIALECT_SPARK ? 2 : 1;

@@ -118,7 +118,8 @@ typedef struct {
 /*
  * Each takes the next queued statement. After an error, `*result` still has the line, and the
  * next call goes on with the statement after it. A statement that fails has changed nothing.
- * OUT_OF_MEMORY is the exception: it empties the queue, and the statement may have committed.
+ * OUT_OF_MEMORY is the exception: it empties the queue, and its message says if the statement may
+ * have taken effect.
  */
 deltaddl_status deltaddl_split_next(deltaddl *db, const deltaddl_result **result);
 deltaddl_status deltaddl_parse_next(deltaddl *db, const deltaddl_result **result);

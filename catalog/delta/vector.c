@@ -1,5 +1,6 @@
 #include "catalog/delta/vector.h"
 
+#include <errno.h>
 #include <roaring/roaring.h>
 
 #include "base/text.h"
@@ -36,7 +37,11 @@ static bool decode(arena *a, bytes input, uint64_t cardinality, deletion_vector 
         size_t size = roaring_bitmap_portable_deserialize_size(input.data, input.length);
         TRY(size && take_bytes(&input, size, &stored));
         void **bitmap = arena_defer(a, release_bitmap);
-        TRY(*bitmap = roaring_bitmap_portable_deserialize_safe(stored.data, size));
+        errno = 0;
+        *bitmap = roaring_bitmap_portable_deserialize_safe(stored.data, size);
+        if (!*bitmap && errno == ENOMEM)
+            arena_exhausted(a);
+        TRY(*bitmap);
         list_push(a, &v->buckets, MAKE(a, bucket, upper, *bitmap));
         cardinality -= roaring_bitmap_get_cardinality(*bitmap);
     }

@@ -1,5 +1,6 @@
 #include "catalog/parquet/codec.h"
 
+#include <errno.h>
 #include <lz4.h>
 #include <snappy-c.h>
 #define ZLIB_CONST
@@ -94,8 +95,12 @@ bool decompress(context *cx, const parquet_file *file, decompressor *d, bytes *p
         TRY(d->functions[i] ||
             (d->functions[i] = dynamic_load(cx, codecs[d->codec].library, names[i])));
     char *content = arena_alloc(cx->arena, size);
-    if (!codecs[d->codec].run(d->functions, *page, content, size))
+    errno = 0;
+    if (!codecs[d->codec].run(d->functions, *page, content, size)) {
+        if (errno == ENOMEM)
+            arena_exhausted(cx->arena);
         return parquet_damaged(cx, file, "a page does not decompress");
+    }
     *page = (bytes){content, size};
     return true;
 }

@@ -90,8 +90,6 @@ const parquet_node *parquet_child(const parquet_node *group, const char *name);
 const parquet_node *parquet_list_element(const parquet_node *list_group);
 
 /* Reports what is wrong with the file. Always false. */
-static inline bool parquet_damaged(context *cx, const parquet_file *file, const char *problem)
-{
-    return fail(cx, "FAILED_READ_FILE", "could not read the Parquet file %s: %s", file->location,
-                problem);
-}
+#define parquet_damaged(cx, file, problem)                                                         \
+    fail(cx, "FAILED_READ_FILE", "could not read the Parquet file %s: %s", (file)->location,       \
+         problem)

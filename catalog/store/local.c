@@ -17,6 +17,8 @@ static bool is_missing(int error)
 static bool failed(context *cx, int error, const char *verb, const char *path)
 {
     char reason[128];
+    if (error == ENOMEM)
+        arena_exhausted(cx->arena);
     const char *code = is_missing(error) ? STORE_MISSING : "STORAGE_ERROR";
     return fail(cx, code, "could not %s %s: %s", verb, path,
                 strerror_r(error, reason, sizeof reason));

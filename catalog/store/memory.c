@@ -60,6 +60,7 @@ static void attach(map *nodes, const char *location, const node *added)
         if (!map_get(nodes, parent))
             attach(nodes, parent, MAKE(a, node, .info = {true, true}, .children.arena = a));
         node *folder = map_get(nodes, parent);
+        map_put(nodes, location, NULL); /* makes room, so that both maps change or neither */
         map_put(&folder->children, slash + 1, added);
         folder->child_count++;
     }

@@ -91,6 +91,7 @@ static bool run_request(deltaddl *db, context *cx, const audit_request *request)
         TRY((db->session->mode == MODE_RUN ||
              fail(cx, "INVALID_OPTIONS", "a dry run cannot erase")) &&
             require_writable(p, table));
+    db->session->has_begun_change = request->erases;
     const audit *found = request->erases ? erase_table(p, table, includes_untracked)
                                          : audit_table(p, table->snapshot, NULL);
     if (!found)

@@ -1,5 +1,6 @@
 #include "exec/api/handle.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,6 +12,11 @@
 
 static const deltaddl_diagnostic no_memory = {DELTADDL_SEVERITY_ERROR, "OUT_OF_MEMORY",
                                               "there is not enough memory"};
+static const deltaddl_diagnostic no_memory_during_change = {
+    DELTADDL_SEVERITY_ERROR, "OUT_OF_MEMORY",
+    "there is not enough memory, but the change may have taken effect",
+    "Look at the table before you repeat a statement. A migration or an erasure is safe to "
+    "repeat."};
 
 const char *deltaddl_version(void)
 {
@@ -32,7 +38,8 @@ deltaddl_status api_call(deltaddl *db, api_body *body, void *arguments)
 {
     db->host_locale = uselocale(db->plain_locale);
     if (setjmp(*arena_escape(db->root))) {
-        db->error = &no_memory;
+        db->error =
+            db->session && db->session->has_begun_change ? &no_memory_during_change : &no_memory;
         db->plan = (plan){0};
         deltaddl_discard(db); /* its script may have stopped in the middle of a statement */
         return leave(db, DELTADDL_ERROR);
@@ -51,10 +58,13 @@ void api_begin(deltaddl *db)
     arena_reset(db->row);
     arena_reset(db->statement);
     db->plan = (plan){0};
+    db->error = NULL;
     db->result = (deltaddl_result){.version = NO_VERSION};
     db->overseer.bytes_done = db->overseer.bytes_in_all = 0;
     db->next_row = 0;
     db->source = NULL;
+    if (db->session)
+        db->session->has_begun_change = false;
 }
 
 void api_note(deltaddl *db, const diagnostic *note, deltaddl_severity severity)
@@ -83,8 +93,11 @@ static const char *absolute_location(context *cx, arena *a, const char *given)
 {
     TRY(*given || fail(cx, "INVALID_OPTIONS", "the warehouse's name is empty"));
     void **folder = arena_defer(cx->arena, free);
-    TRY(location_is_absolute(given) || (*folder = getcwd(NULL, 0)) ||
-        fail(cx, "INVALID_OPTIONS", "the current folder is gone"));
+    if (!location_is_absolute(given) && !(*folder = getcwd(NULL, 0))) {
+        if (errno == ENOMEM)
+            arena_exhausted(a);
+        return NULL_AFTER(fail(cx, "INVALID_OPTIONS", "the current folder is gone"));
+    }
     return location_resolve(a, *folder, given);
 }
 

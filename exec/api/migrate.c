@@ -84,6 +84,7 @@ static deltaddl_status migrate(deltaddl *db, context *cx, void *arguments)
         return status_of(fail(cx, "INVALID_OPTIONS",
                               "the options lack a folder, or have the unknown version %u",
                               o->version));
+    db->session->has_begun_change = !o->only_status;
     session model = *db->session;
     model.mode = o->only_status ? MODE_DRY_RUN : model.mode;
     model.catalog = catalog_new(cx->arena, catalog_storage(model.catalog),

@@ -84,7 +84,11 @@ static deltaddl_status give_batch(deltaddl *db, context *cx, void *out)
 static int call(const struct ArrowArrayStream *stream, api_body *body, void *out)
 {
     deltaddl *db = ((const struct stream_link *)stream->private_data)->db;
-    return !db || !db->plan.row_type ? EINVAL : api_call(db, body, out) == DELTADDL_OK ? 0 : EIO;
+    if (!db || !db->plan.row_type)
+        return EINVAL;
+    if (api_call(db, body, out) == DELTADDL_OK)
+        return 0;
+    return text_equal(db->error->code, "OUT_OF_MEMORY") ? ENOMEM : EIO;
 }
 
 static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out)

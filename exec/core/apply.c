@@ -34,6 +34,7 @@ static bool apply_step(plan *p, const plan_step *next)
 {
     context *cx = p->cx;
     session *s = p->session;
+    s->has_begun_change = true;
     switch (next->kind) {
     case STEP_COMMIT:
         return apply_commit(p, next->commit);

@@ -24,6 +24,7 @@ typedef struct {
     bool assumes;  /* a check that has not seen everything takes what is missing to exist */
     bool has_no_other_writers;
     bool has_named_version;  /* by time travel or RESTORE */
+    bool has_begun_change;   /* in this call, which then cannot promise that nothing changed */
     int64_t rehearsed_bytes; /* the size of the files that a dry run has written */
     /* In a migration: what every runner gives the next table; else NULL. */
     const char *new_table_id;

@@ -133,6 +133,8 @@ static const regexp *compiled(const invocation *c)
                      (memmem(source.data, source.length, "\\u", 2) ? PCRE2_ALT_BSUX : 0);
     *code = DYNAMIC(cx, PCRE2, pcre2_compile_8)((PCRE2_SPTR)source.data, source.length, flags,
                                                 &error, &place, NULL);
+    if (!*code && error == PCRE2_ERROR_HEAP_FAILED)
+        arena_exhausted(cx->arena);
     TRY(*code || fail(cx, "INVALID_PARAMETER_VALUE.PATTERN",
                       "the regular expression '%s' is malformed near byte %zu",
                       value_as_text(cx->arena, c->arguments[1]), place - strlen(SETTINGS)));
@@ -154,6 +156,8 @@ static bool find_next(const invocation *c, const regexp *r, size_t *at, bool *fo
             ? PCRE2_ERROR_NOMATCH
             : r->search(r->code, (PCRE2_SPTR)(text.length ? text.data : ""), text.length, *at,
                         r->takes_invalid_text ? 0 : PCRE2_NO_UTF_CHECK, r->match, NULL);
+    if (outcome == PCRE2_ERROR_NOMEMORY)
+        arena_exhausted(c->cx->arena);
     if ((*found = outcome >= 0))
         *at = r->groups[1] > r->groups[0] ? r->groups[1] : after_character(text, r->groups[1]);
     return *found || outcome == PCRE2_ERROR_NOMATCH ||

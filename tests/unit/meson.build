@@ -55,13 +55,13 @@ suites = files(
 
 unit_tests = executable(
   'unit-tests',
-  files('checking.c', 'faults.c', 'forgery.c', 'logs.c', 'main.c', 'migrations.c', 'shell.c', 'support.c', 'traces.c', 'warehouse.c') + suites,
+  files('checking.c', 'faults.c', 'forgery.c', 'logs.c', 'main.c', 'migrations.c', 'scarcity.c', 'shell.c', 'support.c', 'sweep.c', 'traces.c', 'warehouse.c') + suites,
   c_args: [
     '-DCOMMAND="@0@"'.format(command.full_path()),
     '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
     '-DPROJECT="@0@"'.format(meson.project_source_root()),
   ],
-  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=fsync', # see memory_test.c and support.c
+  link_args: '-Wl,--wrap=fsync', # see support.c
   dependencies: [core_dep, dependency('check', version: '>= 0.13')],
 )
 test('unit', unit_tests, depends: command, timeout: 600, verbose: true)
