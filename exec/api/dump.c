@@ -20,14 +20,14 @@ typedef struct {
     list views;
 } dump;
 
-/* Later lines are indented, so that none is taken for a notebook's or a tool's directive. */
+/* Later lines start with a bar, so that none is taken for a notebook's or a tool's directive. */
 static void write_remark(buffer *out, const char *remark)
 {
     list lines = text_split(out->arena, remark, '\n');
     FOR_EACH (char, line, lines) {
         for (char *c = line; (c = strpbrk(c, "\r\\")); c++)
             *c = ' ';
-        buffer_format(out, "-- %s%s\n", line_index ? "  " : "", line);
+        buffer_format(out, "-- %s%s\n", line_index ? "| " : "", line);
     }
 }
 
