@@ -285,6 +285,20 @@ size_t utf8_valid_length(bytes input)
     return input.length;
 }
 
+bytes utf8_repaired(arena *a, bytes input)
+{
+    buffer valid = {.arena = a};
+    for (size_t length; (length = utf8_valid_length(input)) < input.length;
+         input = (bytes){input.data + length + 1, input.length - length - 1}) {
+        buffer_append(&valid, input.data, length);
+        utf8_append(&valid, REPLACEMENT_CHARACTER);
+    }
+    if (!valid.length)
+        return input;
+    buffer_append(&valid, input.data, input.length);
+    return (bytes){buffer_text(&valid), valid.length};
+}
+
 size_t utf8_characters(bytes input)
 {
     size_t count = 0;

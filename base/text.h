@@ -61,6 +61,8 @@ MUST_CHECK bool text_to_integer(const char *text, int64_t *number);
 
 /* How many of the leading bytes are valid UTF-8. */
 size_t utf8_valid_length(bytes input);
+/* Each byte that is not part of valid UTF-8 becomes U+FFFD. Valid input is not copied. */
+bytes utf8_repaired(arena *a, bytes input);
 size_t utf8_characters(bytes input);
 void utf8_append(buffer *b, uint32_t code_point);
 

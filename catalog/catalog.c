@@ -203,10 +203,12 @@ static bool add_names_in(context *cx, catalog *c, const char *folder, const char
 {
     list found;
     TRY(store_list(cx, c->storage, folder, "", &found));
-    FOR_EACH (const folder_entry, f, found)
-        if (text_ends_with(f->name, suffix))
-            list_push(cx->arena, names,
-                      text_slice(cx->arena, f->name, strlen(f->name) - strlen(suffix)));
+    FOR_EACH (const folder_entry, f, found) {
+        size_t length = strlen(f->name);
+        bool can_be_named = utf8_valid_length((bytes){f->name, length}) == length;
+        if (can_be_named && text_ends_with(f->name, suffix))
+            list_push(cx->arena, names, text_slice(cx->arena, f->name, length - strlen(suffix)));
+    }
     return true;
 }
 

@@ -114,7 +114,8 @@ static parquet_node *read_node(arena *a, parquet_file *file, const thrift **next
                                const parquet_node *parent, int depth)
 {
     const thrift *element = *next, *name = thrift_field(element, ELEMENT_NAME);
-    TRY(name && name->data.data && depth < DEPTH_LIMIT);
+    TRY(name && name->data.data && utf8_valid_length(name->data) == name->data.length &&
+        depth < DEPTH_LIMIT);
     *next = element->next;
     int64_t repetition =
         parent ? thrift_integer(element, ELEMENT_REPETITION, -1) : PARQUET_REQUIRED;

@@ -56,8 +56,10 @@ static deltaddl_status next_row(deltaddl *db, context *cx, void *arguments)
             json_write(&out, cell);
         else
             write_cell(&out, field_at(p->row_type, index)->type, cell);
+        /* The name of a file or a folder may be any bytes. */
+        bytes text = utf8_repaired(db->row, (bytes){buffer_text(&out), out.length});
         if (request->form == DELTADDL_AS_JSON || !json_is_null(cell))
-            cells[index] = (deltaddl_cell){buffer_text(&out), out.length};
+            cells[index] = (deltaddl_cell){text.data, text.length};
         index++;
     }
     *request->cells = cells;

@@ -48,16 +48,7 @@ value value_of_text(const char *text)
 
 const char *value_as_text(arena *a, value string)
 {
-    buffer valid = {.arena = a};
-    bytes rest = string.data;
-    for (size_t length; (length = utf8_valid_length(rest)) < rest.length;
-         rest = (bytes){rest.data + length + 1, rest.length - length - 1}) {
-        buffer_append(&valid, rest.data, length);
-        buffer_add(&valid, "\uFFFD");
-    }
-    return valid.length
-               ? CONCAT(a, text_from_bytes(a, buffer_bytes(&valid)), text_from_bytes(a, rest))
-               : text_from_bytes(a, rest);
+    return text_from_bytes(a, utf8_repaired(a, string.data));
 }
 
 int value_compare(const data_type *type, value left, value right)

@@ -254,3 +254,14 @@ TEST_EACH(a_stored_expression_stays_within_its_parentheses, expressions)
     reopen((deltaddl_options){DELTADDL_OPTIONS_VERSION});
     ASSERT_CONTAINS(dumped(), expressions[row].dumped);
 }
+
+TEST(json_is_valid_in_a_folder_whose_name_is_not_utf8)
+{
+    enter_scratch_folder();
+    const char *printed =
+        output_of("w=$(printf 'caf\\351') && mkdir -p $w/$w.db && deltaddl --format json -w $w -c "
+                  "'CREATE SCHEMA s; DESCRIBE SCHEMA s; SHOW SCHEMAS'");
+    ck_assert_uint_eq(json_lines(printed).count, 3);
+    ASSERT_CONTAINS(printed, "caf\uFFFD/s.db");
+    ASSERT_CONTAINS(printed, "[[\"default\"],[\"s\"]]");
+}
