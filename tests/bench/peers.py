@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 
 Answer = dict[str, object]
@@ -85,7 +86,7 @@ def sqlglot(folder: str, *first_on_path: str) -> Answer:
 
     scripts = [path.read_text() for path in Path(folder).iterdir()]
     answer = timing(lambda: sum(len(sqlglot.parse(script, read="databricks")) for script in scripts))
-    return {**answer, "version": sqlglot.__version__}
+    return {**answer, "version": version("sqlglot")}
 
 
 def sqlfluff(*files: str) -> Answer:

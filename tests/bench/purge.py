@@ -49,7 +49,8 @@ def synced_copy(table: Path) -> Run:
 
 
 def duckdb_rewrite(table: Path) -> Run:
-    sql = f"COPY (SELECT * EXCLUDE (secret) FROM '{table}/*.parquet') TO '{table}/new' (FORMAT parquet, PER_THREAD_OUTPUT)"
+    kept = f"SELECT * EXCLUDE (secret) FROM '{table}/*.parquet'"
+    sql = f"COPY ({kept}) TO '{table}/new' (FORMAT parquet, PER_THREAD_OUTPUT)"
     return work_alone(peer("duckdb", str(os.cpu_count()), sql))
 
 

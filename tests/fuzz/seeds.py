@@ -30,7 +30,7 @@ def joined(parts: Iterable[Part]) -> bytes:
     )
 
 
-def files_after(folder: str, *runs: list[str]) -> list[Part]:
+def files_after(folder: str, *runs: list[str]) -> list[tuple[Path, bytes]]:
     """What runs of the command leave in a folder of an empty warehouse."""
     with tempfile.TemporaryDirectory() as warehouse:
         for arguments in runs:
@@ -86,7 +86,7 @@ def logs() -> Iterator[bytes]:
     v2 = in_log(1, ".checkpoint.80a083e8-7026-4e79-81be-64bd76c43a11")
     sidecar = "_delta_log/_sidecars/side car.parquet", fixture("files")
     yield joined([*last, (v2 + ".parquet", fixture("v2")), sidecar])
-    first = bytes(commits[0][1]) + b'{"checkpointMetadata":{"version":1}}\n{"sidecar":{"path":"side%20car.parquet"}}\n'
+    first = commits[0][1] + b'{"checkpointMetadata":{"version":1}}\n{"sidecar":{"path":"side%20car.parquet"}}\n'
     yield joined([*last, (v2 + ".json", first), sidecar])
 
 
