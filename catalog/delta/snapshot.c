@@ -24,7 +24,7 @@ typedef struct {
     const char *transaction_id;
     snapshot *snapshot;
     bool in_checkpoint;
-    bool checksums_are_stale; /* the newest one belongs to another commit */
+    bool checksums_are_stale; /* one was found that belongs to another commit */
 } replay;
 
 static void note_domain(replay *r, const json *action)
@@ -81,6 +81,14 @@ static bool note_action(context *cx, action_kind kind, const json *action, void 
     return true;
 }
 
+static replay *replay_start(arena *a, snapshot *s)
+{
+    replay *r = MAKE(a, replay, a, .domains.arena = a, .snapshot = s);
+    r->reader = (action_reader){
+        ACTION_METADATA | ACTION_PROTOCOL | ACTION_DOMAIN | ACTION_COMMIT_INFO, note_action, r};
+    return r;
+}
+
 static void adopt_checksum(replay *r, const json *checksum)
 {
     r->metadata = r->metadata ? r->metadata : json_get(checksum, "metadata");
@@ -126,13 +134,26 @@ static bool read_newest_commit(context *cx, const log_listing *log, snapshot *s,
     return true;
 }
 
+/* An older checksum is trusted only as far as it was when its version was the newest. */
+static bool adopt_older_checksum(context *cx, const log_listing *log, int64_t version, replay *r)
+{
+    snapshot *older = snapshot_of_nothing(cx->arena, r->snapshot->storage, r->snapshot->location);
+    older->version = version;
+    replay *own = replay_start(cx->arena, older);
+    TRY(read_newest_commit(cx, log, older, own));
+    r->checksums_are_stale = own->checksums_are_stale;
+    adopt_checksum(r, older->checksum);
+    return true;
+}
+
 static bool read_history(context *cx, const log_listing *log, snapshot *s, replay *r)
 {
     TRY(read_newest_commit(cx, log, s, r));
     for (int64_t version = s->version - 1; r->reader.wanted; version--) {
-        if (version >= s->segment.checkpoint_version && !r->checksums_are_stale &&
+        bool has_commit = version > s->segment.checkpoint_version || version >= log_oldest(log);
+        if (version >= s->segment.checkpoint_version && has_commit && !r->checksums_are_stale &&
             log_has_checksum(log, version))
-            adopt_checksum(r, checksum_read(cx, s->storage, s->location, version));
+            TRY(adopt_older_checksum(cx, log, version, r));
         if (version <= s->segment.checkpoint_version)
             break;
         TRY(actions_read_commit(cx, s->storage, s->location, version, &r->reader));
@@ -158,21 +179,19 @@ static bool check_features_are_listed(context *cx, const snapshot *s)
 static snapshot *load_version(context *cx, const log_listing *log, snapshot *s, int64_t version)
 {
     arena *a = cx->arena;
-    replay r = {a, .domains.arena = a, .snapshot = s};
-    r.reader = (action_reader){
-        ACTION_METADATA | ACTION_PROTOCOL | ACTION_DOMAIN | ACTION_COMMIT_INFO, note_action, &r};
+    replay *r = replay_start(a, s);
     s->version = version;
-    TRY(log_find_segment(cx, log, version, &s->segment) && read_history(cx, log, s, &r));
-    TRY(protocol_from_json(cx, r.protocol, &s->protocol));
-    TRY(metadata_from_json(cx, r.metadata, &s->metadata) && check_features_are_listed(cx, s) &&
+    TRY(log_find_segment(cx, log, version, &s->segment) && read_history(cx, log, s, r));
+    TRY(protocol_from_json(cx, r->protocol, &s->protocol));
+    TRY(metadata_from_json(cx, r->metadata, &s->metadata) && check_features_are_listed(cx, s) &&
         widening_check_history(cx, s));
-    MAP_EACH (entry, r.domains)
+    MAP_EACH (entry, r->domains)
         if (!((const domain *)entry->value)->removed)
             list_push(a, &s->domains, entry->value);
     if (!property_is_true(s->metadata.properties, IN_COMMIT_TIMESTAMPS))
         return s;
-    s->timestamp_millis = r.in_commit_timestamp;
-    TRY((r.in_commit_timestamp > 0 && r.in_commit_timestamp < INT64_MAX / 1000) ||
+    s->timestamp_millis = r->in_commit_timestamp;
+    TRY((r->in_commit_timestamp > 0 && r->in_commit_timestamp < INT64_MAX / 1000) ||
         fail(cx, "DELTA_MISSING_COMMIT_TIMESTAMP",
              "the table has in-commit timestamps, but commit %lld lacks one", (long long)version));
     return s;

@@ -49,6 +49,10 @@ static const struct {
     {{CREATION, INFO("'txnId':'x'")},
      {CHECKSUM("crc", ""), CHECKSUM("crc", "'txnId':'y',")},
      "version 1, id first"},
+    {{CREATION, INFO("'txnId':'x'"), INFO("")},
+     {CHECKSUM("crc", ""), CHECKSUM("crc", "'txnId':'y',")},
+     "version 2, id first"},
+    {{CREATION, METADATA("second"), INFO("")}, {NULL, CHECKSUM("crc", "")}, "version 2, id second"},
     {{CREATION, INFO("")}, {NULL, ""}, "version 1, id first"},
     {{CREATION, INFO("")}, {NULL, "{'tableSizeBytes':0,'numFiles':0}"}, "version 1, id first"},
     /* A commit on top of version 0 would inherit this checksum. */
