@@ -178,7 +178,7 @@ static bool read_row_group(arena *a, parquet_file *file, const thrift *stored)
 /* Chunks that overlapped could be read, or copied, any number of times. */
 static bool check_totals(context *cx, const parquet_file *file)
 {
-    int64_t size = file->size, values = most_decoded(file);
+    int64_t size = file->size, values = most_decoded(file), rows = 0;
     FOR_EACH (const parquet_row_group, group, file->row_groups) {
         int64_t longest = group->row_count;
         for (size_t leaf = 0; leaf < file->leaf_count; leaf++) {
@@ -188,8 +188,11 @@ static bool check_totals(context *cx, const parquet_file *file)
         }
         TRY((values -= longest) >= 0 ||
             parquet_damaged(cx, file, "it claims too many values for its size"));
+        rows += group->row_count;
     }
-    return true;
+    /* Some writers leave the file's own count at zero. */
+    return thrift_integer(file->footer, FILE_ROW_COUNT, 0) <= rows ||
+           parquet_damaged(cx, file, "it counts more rows than its row groups have");
 }
 
 parquet_file *parquet_open(context *cx, storage *s, const char *location)

@@ -76,7 +76,7 @@ const thrift *thrift_read(arena *a, bytes *input)
 
 const thrift *thrift_field(const thrift *record, int id)
 {
-    const thrift *field = record ? record->first : NULL;
+    const thrift *field = record && record->type == THRIFT_STRUCT ? record->first : NULL;
     while (field && field->id != id)
         field = field->next;
     return field;
@@ -91,5 +91,5 @@ int64_t thrift_integer(const thrift *record, int id, int64_t otherwise)
 const thrift *thrift_items(const thrift *record, int id)
 {
     const thrift *field = thrift_field(record, id);
-    return field ? field->first : NULL;
+    return field && field->item_type == THRIFT_STRUCT ? field->first : NULL;
 }

@@ -33,7 +33,7 @@ const thrift *thrift_read(arena *a, bytes *input);
 
 const thrift *thrift_field(const thrift *record, int id);
 int64_t thrift_integer(const thrift *record, int id, int64_t otherwise);
-/* The first item of a field that is a list. */
+/* The first item of a list of structs. As in Thrift, a field of another type counts as absent. */
 const thrift *thrift_items(const thrift *record, int id);
 
 thrift *thrift_number(arena *a, int type, int64_t number);

@@ -39,13 +39,17 @@ thrift *thrift_list(arena *a, int item_type, list items)
 
 void thrift_set(arena *a, thrift *record, int id, const thrift *value)
 {
+    /* Fields that were read may be in any order, and repeated. */
     thrift **link = &record->first;
-    while (*link && (*link)->id < id)
-        link = &(*link)->next;
-    if (*link && (*link)->id == id)
-        *link = (*link)->next;
+    while (*link)
+        if ((*link)->id == id)
+            *link = (*link)->next;
+        else
+            link = &(*link)->next;
     if (!value)
         return;
+    for (link = &record->first; *link && (*link)->id < id;)
+        link = &(*link)->next;
     thrift *added = CLONE(a, value);
     added->id = (int16_t)id;
     added->next = *link;

@@ -90,6 +90,17 @@ TEST(runs_and_packed_bits_alternate)
     ck_assert_str_eq(buffer_text(&values), "55501234567");
 }
 
+TEST(setting_a_thrift_field_replaces_it_wherever_it_stood)
+{
+    bytes two_one_one = {"\x25\x02\x05\x02\x04\x05\x02\x06", 9};
+    thrift *record = thrift_copy(a, thrift_read(a, &two_one_one));
+    thrift_set_i32(a, record, 1, 4);
+    buffer written = {.arena = a};
+    thrift_write(&written, record);
+    ck_assert_uint_eq(written.length, 5);
+    ck_assert_str_eq(written.data, "\x15\x08\x15\x02");
+}
+
 TEST(thrift_that_claims_too_much_is_refused)
 {
     bytes endless_list = bytes_of("\x19\xF5\xFF\xFF\xFF\xFF\x0F\x02");

@@ -295,8 +295,18 @@ TEST(a_column_has_as_many_rows_as_its_row_group)
     start_warehouse("CREATE TABLE t AS SELECT * FROM VALUES 1, 2, 3");
     thrift *footer = footer_of(live_file(0));
     thrift_set_i64(a, item_at(footer, FILE_ROW_GROUPS, 0), ROW_GROUP_ROW_COUNT, 2);
+    thrift_set_i64(a, footer, FILE_ROW_COUNT, 0);
     replace_footer(live_file(0), footer);
     must_refuse_rows("FAILED_READ_FILE", "more rows than its row group");
+}
+
+TEST(row_groups_of_another_type_do_not_pass_for_none)
+{
+    start_warehouse("CREATE TABLE t AS SELECT 1 AS c");
+    thrift *footer = footer_of(live_file(0));
+    thrift_set_i32(a, footer, FILE_ROW_GROUPS, 1);
+    replace_footer(live_file(0), footer);
+    must_refuse_rows("FAILED_READ_FILE", "counts more rows than its row groups have");
 }
 
 enum { UNKNOWN_ENCODING = 99 };
