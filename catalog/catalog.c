@@ -8,7 +8,7 @@
 /* No name holds a dot, so neither this folder nor an entry's file can clash with an object. */
 #define ENTRIES_FOLDER "_deltaddl.entries"
 
-enum { ENTRY_LIMIT = 64 << 20, GENERATION_DIGITS = 17 };
+enum { GENERATION_DIGITS = 17 };
 
 struct catalog {
     arena *arena;
@@ -84,7 +84,7 @@ static bool read_newest_entry(context *cx, catalog *c, catalog_entry *entry)
         return true;
     const char *file = entry_file(a, c, entry->name, entry->generation);
     buffer content = {.arena = a};
-    return store_read(cx, c->storage, file, 0, ENTRY_LIMIT, &content) &&
+    return store_read(cx, c->storage, file, 0, ENTRY_SIZE_LIMIT, &content) &&
            entry_from_json(cx, json_parse(a, buffer_bytes(&content)), file, c->warehouse, entry);
 }
 
@@ -317,7 +317,7 @@ bool catalog_put_stored(context *cx, catalog *c, list name, int64_t generation, 
     if (!c->sandboxed && write_entry(cx, c, file, stored))
         return true;
     TRY(c->sandboxed || failed_with(cx, STORE_TAKEN));
-    if (!store_read(cx, c->storage, file, 0, ENTRY_LIMIT, &content))
+    if (!store_read(cx, c->storage, file, 0, ENTRY_SIZE_LIMIT, &content))
         return c->sandboxed && failed_with(cx, STORE_MISSING) && remember(c, &entry);
     *is_there = json_equal(stored, json_parse(a, buffer_bytes(&content)));
     return true;

@@ -504,6 +504,14 @@ static void huge_page(void)
     forge_file(live_file(0), list_of(a, text_column("s")), 1, 1, buffer_bytes(&header));
 }
 
+static void huge_page_header(void)
+{
+    thrift *text = MAKE(a, thrift, .type = THRIFT_BINARY, .data = zeros(17 * MIB));
+    buffer header = {.arena = a};
+    thrift_write(&header, thrift_choice(a, PAGE_SIZE, text));
+    forge_file(live_file(0), list_of(a, text_column("s")), 1, 1, buffer_bytes(&header));
+}
+
 static void deep_schema(void)
 {
     parquet_node *node = text_column("s");
@@ -578,6 +586,17 @@ static void a_checkpoint_of_one_file_over_and_over(void)
     name_sidecars("many.parquet");
 }
 
+static void an_action_of_many_items(void)
+{
+    enum { COUNT = 2000000 };
+    parquet_node *path = layout_list(a, "path", text_column(NULL));
+    forge_file(
+        in_table("_delta_log/_sidecars/many.parquet"),
+        list_of(a, layout_struct(a, "remove", list_of(a, path))), 1, COUNT,
+        one_text_over_and_over(zeros(0), COUNT, JOINED(level_run(COUNT, 1), level_run(COUNT, 4))));
+    name_sidecars("many.parquet");
+}
+
 #define TOO_MUCH_MEMORY "more memory at once than 512 MiB"
 
 static const struct {
@@ -588,6 +607,7 @@ static const struct {
     {overlapping_columns, REORG, "its columns overlap"},
     {huge_footer, READ, "or 64 MiB"},
     {huge_page, READ, "a page claims more than 512 MiB"},
+    {huge_page_header, READ, "a page header is missing or malformed"},
     {deep_schema, READ, "its schema is malformed"},
     {huge_dictionary, READ, TOO_MUCH_MEMORY},
     {many_large_pages, READ, TOO_MUCH_MEMORY},
@@ -596,6 +616,7 @@ static const struct {
     {an_array_of_many_items, READ, TOO_MUCH_MEMORY},
     {an_array_of_large_items, "UPDATE t SET n = 1", TOO_MUCH_MEMORY},
     {a_checkpoint_of_one_file_over_and_over, "VACUUM t", "too large for its size"},
+    {an_action_of_many_items, "VACUUM t", "over a million items"},
 };
 
 TEST_EACH(a_small_file_cannot_stand_for_any_amount, bombs)
