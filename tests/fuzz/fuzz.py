@@ -1,6 +1,6 @@
 """Runs fuzz targets from their seeds, and from the inputs in found/ that once showed a fault.
 
-./dev fuzz [SECONDS [TARGET...]]
+./dev fuzz SECONDS [TARGET...]; `./dev test fuzz` gives 0 seconds, which means a fixed number of inputs.
 """
 
 import os
