@@ -14,7 +14,6 @@ from report import Report
 
 ROUNDS = 500
 DELTA_RS_ROUNDS = 3
-DELTA_RS_SETTINGS = "defaults", "skip_stats", "without_files"
 SPARK_WARMING = 8
 
 
@@ -46,20 +45,14 @@ def drop(table: Path) -> Run:
 
 
 def delta_rs(table: Path) -> dict[str, Run]:
-    """Tries each of its settings, and keeps the fastest."""
-
-    def alter(setting: str) -> Run:
+    def alter() -> Run:
         with undone(table / "_delta_log"):
-            run = peer("delta_rs", table, setting)
+            run = peer("delta_rs", table)
             require("delta.appendOnly" in newest_metadata(table)["configuration"], "delta-rs set no property")
         return run
 
-    tried = {setting: [alter(setting) for _ in range(DELTA_RS_ROUNDS)] for setting in DELTA_RS_SETTINGS}
-    best = min(tried, key=lambda setting: typical(tried[setting]).millis)
-    return {
-        f"delta-rs, `{best}`": typical(tried[best]),
-        "delta-rs, without starting Python": typical(map(work_alone, tried[best])),
-    }
+    runs = [alter() for _ in range(DELTA_RS_ROUNDS)]
+    return {"delta-rs, in a running Python": typical(map(work_alone, runs)), "delta-rs, whole process": typical(runs)}
 
 
 def spark(*tables: Path) -> Run:
@@ -99,7 +92,6 @@ def measure(report: Report, scratch: Path) -> None:
     report.race("ALTER, a million files", million, on_million)
     report.at_most("ALTER, over the C program", max(usual.millis, ten.millis) / bare.millis, 3)
     report.at_most("ALTER on a million files, over ten files", million.millis / ten.millis, 2)
-    report.at_least(
-        "delta-rs on a million files, over ours", next(iter(on_million.values())).millis / million.millis, 100
-    )
+    delta_rs_best = on_million["delta-rs, in a running Python"]
+    report.at_least("delta-rs on a million files, over ours", delta_rs_best.millis / million.millis, 100)
     report.growth("ALTER, 10 million files", million, tenfold)

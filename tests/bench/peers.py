@@ -24,17 +24,11 @@ def timing(*steps: Callable[[], object]) -> Answer:
     return {"millis": millis, "result": result}
 
 
-def delta_rs(table: str, *settings: str) -> Answer:
-    """It cannot drop a column, so it sets a property."""
+def delta_rs(table: str) -> Answer:
+    """It cannot drop a column, so it sets a property. Since 1.7 it ignores its settings for loading less."""
     import deltalake
 
-    def alter() -> None:
-        opened = deltalake.DeltaTable(
-            table, without_files="without_files" in settings, skip_stats="skip_stats" in settings
-        )
-        opened.alter.set_table_properties({"delta.appendOnly": "true"})
-
-    return timing(alter)
+    return timing(lambda: deltalake.DeltaTable(table).alter.set_table_properties({"delta.appendOnly": "true"}))
 
 
 def duckdb(threads: str, sql: str) -> Answer:
