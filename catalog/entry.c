@@ -90,7 +90,7 @@ bool entry_from_json(context *cx, const json *stored, const char *file, const ch
 
     entry->kind = (object_kind)kind;
     entry->location = location ? location_resolve(cx->arena, warehouse, location) : NULL;
-    entry->managed = json_is_true(json_get(stored, "managed"));
+    entry->managed = kind == OBJECT_TABLE && json_is_true(json_get(stored, "managed"));
     entry->vacated = json_is_true(json_get(stored, "vacated"));
     entry->deleted_table = json_get_text(stored, "deleted_table");
     entry->details = json_get(stored, "details");

@@ -422,6 +422,14 @@ TEST_EACH(a_drop_deletes_only_what_a_managed_table_can_be, not_owned)
     ck_assert(exists("script.sql") && newest_version(placed("OUTSIDE/victim")) == 0);
 }
 
+TEST(a_view_manages_no_files)
+{
+    start_tables();
+    put_entry("'kind':'view','managed':true,'location':'t'");
+    must_run("DROP VIEW t");
+    ck_assert(exists("t/_delta_log"));
+}
+
 TEST(a_managed_table_may_lie_in_a_schema_outside_the_warehouse)
 {
     start_tables();
