@@ -33,17 +33,31 @@ typedef struct {
     size_t line_number, action_count;
 } line_reader;
 
+/* The action whose quoted name the text starts with, or 0. */
+static unsigned action_named_at(const char *text, const char *end)
+{
+    for (size_t i = 0; *text == '"' && i < COUNT_OF(action_names); i++) {
+        size_t length = strlen(action_names[i]);
+        if (text + length + 1 < end && text[length + 1] == '"' &&
+            memcmp(text + 1, action_names[i], length) == 0)
+            return 1u << i;
+    }
+    return 0;
+}
+
 /* Recognises a line that is whole and starts the way every writer starts an unwanted action. */
 static bool can_skip(bytes line, unsigned wanted)
 {
-    TRY(line.length > 2 && memcmp(line.data, "{\"", 2) == 0 &&
-        memcmp(line.data + line.length - 2, "}}", 2) == 0);
-    for (size_t i = 0; i < COUNT_OF(action_names); i++) {
-        size_t length = strlen(action_names[i]);
-        if (line.length > length + 5 && memcmp(line.data + 2, action_names[i], length) == 0)
-            return !(wanted >> i & 1) && memcmp(line.data + 2 + length, "\":{", 3) == 0;
-    }
-    return false;
+    const char *end = line.data + line.length;
+    TRY(line.length > 2 && line.data[0] == '{' && memcmp(end - 2, "}}", 2) == 0);
+    unsigned first = action_named_at(line.data + 1, end);
+    TRY(first & ~wanted);
+    const char *at = line.data + strlen(action_name(first)) + 3;
+    TRY(at[0] == ':' && at[1] == '{');
+    /* Another action may follow in the same object. */
+    while ((at = (const char *)memchr(at, '}', (size_t)(end - at)) + 1) < end)
+        TRY(!(action_named_at(at + strspn(at, ", \t\r"), end) & wanted));
+    return true;
 }
 
 static bool read_line(line_reader *r, bytes line)

@@ -27,6 +27,8 @@ static const struct {
      .state = "version 1, id second"},
     {{CREATION, "{'add':null,'metaData':" METADATA_BODY("second", "") "}"},
      .state = "version 1, id second"},
+    {{CREATION, "{'commitInfo':{},'metaData':" METADATA_BODY("second", "") "}", INFO("")},
+     .state = "version 2, id second"},
     {{FEATURES("'domainMetadata'") METADATA("first") DOMAIN("kept", "'configuration':'old'")
           DOMAIN("gone", "'configuration':''"),
       DOMAIN("kept", "'configuration':'new'"), DOMAIN("gone", "'removed':true")},
