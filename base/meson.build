@@ -11,6 +11,7 @@ sources += files(
   'map.c',
   'parallel.c',
   'path.c',
+  'path_set.c',
   'random.c',
   'text.c',
 )

@@ -9,6 +9,7 @@ sources += files(
   'delta/commit.c',
   'delta/commit_write.c',
   'delta/conflicts.c',
+  'delta/draft.c',
   'delta/feature.c',
   'delta/files.c',
   'delta/history.c',

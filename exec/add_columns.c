@@ -1,5 +1,6 @@
 /* ADD COLUMNS. */
 #include "base/text.h"
+#include "catalog/delta/draft.h"
 #include "exec/core/paths.h"
 #include "exec/core/types.h"
 #include "exec/schema/editing.h"
@@ -33,20 +34,18 @@ static const data_type *holder_in(arena *a, const data_type *schema, const addit
     return added->holder.count ? schema_find(a, schema, added->holder).field->type : schema;
 }
 
-static bool insert(plan *p, const data_type **schema, const addition *added)
+static bool insert(plan *p, draft *schema, const addition *added)
 {
     arena *a = p->arena;
-    const data_type *holder = holder_in(a, *schema, added);
-    list fields = list_copy(a, holder->fields);
+    list *fields = &draft_at(schema, added->holder)->fields;
     const ast_name *after = added->written->after;
-    if (!place_field(a, &fields, added->field, added->written, fields.count)) {
+    if (!place_field(a, fields, added->field, added->written, fields->count)) {
         p->missing_path = list_plus(a, added->holder, after->parts.items[0]);
         return fail_at(p->cx, after->node.span, "FIELD_NOT_FOUND", "there is no %s to put %s after",
                        path_text(a, after->parts), name_text(a, added->field->name)) ||
                about(p->cx, path_text(a, p->missing_path)) ||
-               suggest_name(p, after->parts.items[0], type_field_names(a, holder));
+               suggest_name(p, after->parts.items[0], type_field_names(a, type_struct(a, *fields)));
     }
-    *schema = schema_with_fields(a, *schema, added->holder, fields);
     return true;
 }
 
@@ -104,8 +103,10 @@ bool plan_add_columns(plan *p, object *table, const ast_statement *s)
         TRY(f);
         list_push(a, &additions, MAKE(a, addition, written, f));
     }
+    draft *schema = draft_new(a, before);
     FOR_EACH (addition, added, additions)
-        TRY(find_holder(p, before, added) && insert(p, &next.schema, added));
+        TRY(find_holder(p, before, added) && insert(p, schema, added));
+    next.schema = draft_finish(schema);
     FOR_EACH (const addition, added, additions) {
         if (!type_field(holder_in(a, before, added), added->field->name))
             continue;

@@ -1,5 +1,7 @@
 /* ALTER COLUMN, and Hive's CHANGE COLUMN. */
+#include "base/path_set.h"
 #include "base/text.h"
+#include "catalog/delta/draft.h"
 #include "catalog/delta/widening.h"
 #include "exec/core/paths.h"
 #include "exec/core/types.h"
@@ -78,15 +80,13 @@ static bool check_new_type(plan *p, const object *table, const alteration *chang
 
 static bool check_alterations(plan *p, const object *table, list changes)
 {
-    FOR_EACH (const alteration, change, changes) {
-        list earlier = list_head(changes, change_index);
-        FOR_EACH (const alteration, other, earlier)
-            if (paths_overlap(change->found.path, other->found.path))
-                return fail_at(p->cx, change->span, "NOT_SUPPORTED_CHANGE_SAME_COLUMN",
-                               "this statement changes %s twice",
-                               path_text(p->arena, change->found.path)) ||
-                       hint(p->cx, "Use one statement for each change.");
-    }
+    path_set changed = {p->arena};
+    FOR_EACH (const alteration, change, changes)
+        if (!path_set_add(&changed, change->found.path))
+            return fail_at(p->cx, change->span, "NOT_SUPPORTED_CHANGE_SAME_COLUMN",
+                           "this statement changes %s twice",
+                           path_text(p->arena, change->found.path)) ||
+                   hint(p->cx, "Use one statement for each change.");
     FOR_EACH (const alteration, change, changes) {
         TRY(!change->new_type || check_new_type(p, table, change));
         if (change->written->not_null && change->found.field->nullable)
@@ -113,7 +113,8 @@ static list with_effect(arena *a, list changes)
 
 /* Delta's own rules. */
 
-static bool retype(plan *p, const object *table, const alteration *change, field *f)
+static bool retype(plan *p, const object *table, dependents *users, const alteration *change,
+                   field *f)
 {
     span where = change->written->type->node.span;
     bool differs = !type_equal(f->type, change->new_type);
@@ -126,7 +127,7 @@ static bool retype(plan *p, const object *table, const alteration *change, field
         return fail_at(p->cx, where, "DELTA_GENERATED_COLUMNS_EXPR_TYPE_MISMATCH",
                        "a generated column must keep the type of its expression");
     f->type = change->new_type;
-    return !differs || check_dependents(p, table, change->found.path, CHANGE_TYPE, change->span);
+    return !differs || check_dependents(users, change->found.path, CHANGE_TYPE, change->span);
 }
 
 static bool check_identity(plan *p, const alteration *change)
@@ -144,7 +145,8 @@ static bool check_identity(plan *p, const alteration *change)
                    name_text(p->arena, name));
 }
 
-static field *altered_field(plan *p, const object *table, const alteration *change)
+static field *altered_field(plan *p, const object *table, dependents *users,
+                            const alteration *change)
 {
     arena *a = p->arena;
     const ast_column *written = change->written;
@@ -153,7 +155,7 @@ static field *altered_field(plan *p, const object *table, const alteration *chan
     TRY(!written->comment || change->found.parent->kind == TYPE_STRUCT ||
         fail_at(p->cx, change->span, "DELTA_UNSUPPORTED_COMMENT_MAP_ARRAY",
                 "the %s of an array or a map cannot have a comment", f->name));
-    TRY(!change->new_type || retype(p, table, change, f));
+    TRY(!change->new_type || retype(p, table, users, change, f));
     TRY(!written->drop_not_null || f->nullable || change->found.parent->kind == TYPE_STRUCT ||
         fail_at(p->cx, change->span, UNSUPPORTED_CHANGE,
                 "the %s of an array or a map cannot become nullable", f->name));
@@ -174,17 +176,21 @@ static field *altered_field(plan *p, const object *table, const alteration *chan
     return written->drop_default ? field_with(a, f, FIELD_DEFAULT, NULL) : f;
 }
 
-static const data_type *with_field(arena *a, const data_type *schema, const alteration *change,
-                                   const field *f)
+static void put_field(arena *a, draft *schema, const alteration *change, field *f)
 {
-    field_lookup found = schema_find(a, schema, change->found.path);
-    list siblings = list_copy(a, found.parent->fields);
-    list_remove(&siblings, found.index);
-    /* A column that is put after itself, and a part of an array or a map, stay where they are. */
-    if (found.parent->kind != TYPE_STRUCT ||
-        !place_field(a, &siblings, f, change->written, found.index))
-        list_insert(a, &siblings, found.index, f);
-    return schema_with_fields(a, schema, list_head(found.path, found.path.count - 1), siblings);
+    list *siblings = &draft_around(schema, change->found.path)->fields;
+    size_t index = change->found.index;
+    /* An earlier change may have moved it. */
+    while (siblings->items[index] != change->found.field)
+        index = (index + 1) % siblings->count;
+    siblings->items[index] = f;
+    /* A part of an array or a map, and a column that is put after itself, stay where they are. */
+    if (change->found.parent->kind != TYPE_STRUCT ||
+        !(change->written->first || change->written->after))
+        return;
+    list_remove(siblings, index);
+    if (!place_field(a, siblings, f, change->written, index))
+        list_insert(a, siblings, index, f);
 }
 
 static bool check_hive_form(plan *p, const ast_statement *s)
@@ -219,18 +225,21 @@ bool plan_alter_columns(plan *p, object *table, const ast_statement *s)
         return plan_nothing(p, "that is its type already");
 
     json *columns = json_array(a);
+    draft *schema = draft_new(a, next.schema);
+    dependents *users = dependents_of(p, table);
     list altered = {0};
     bool retypes = false, reads_rows = false;
     FOR_EACH (const alteration, change, changes) {
-        const field *f = altered_field(p, table, change);
+        field *f = altered_field(p, table, users, change);
         TRY(f);
         list_push(a, &altered, f);
-        next.schema = with_field(a, next.schema, change, f);
+        put_field(a, schema, change, f);
         json_append(a, columns, column_to_json(a, change->found.path, f));
         retypes |= change->new_type != NULL;
         reads_rows |=
             change->written->sync_identity || (change->found.field->nullable && !f->nullable);
     }
+    next.schema = draft_finish(schema);
     next.schema = retypes ? widening_record(a, table->snapshot, next.schema) : next.schema;
     commit *c =
         plan_metadata(p, table, changes.count > 1 ? "CHANGE COLUMNS" : "CHANGE COLUMN", next);

@@ -1,5 +1,6 @@
 /* DROP COLUMNS and RENAME COLUMN: the two changes that column mapping exists for. */
 #include "base/text.h"
+#include "catalog/delta/draft.h"
 #include "catalog/delta/mapping.h"
 #include "catalog/delta/statistics.h"
 #include "exec/core/paths.h"
@@ -8,7 +9,8 @@
 #include "exec/statements.h"
 
 typedef struct {
-    list path; /* as the schema spells it */
+    list path;    /* as the schema spells it */
+    size_t index; /* among its siblings */
     span span;
 } target;
 
@@ -20,33 +22,46 @@ static bool find_targets(plan *p, const data_type *schema, const ast_statement *
             !type_is_open(found.parent))
             continue;
         TRY(found.field || resolve_path(p, schema, name->parts, name->node.span, &found));
-        list_push(p->arena, targets, MAKE(p->arena, target, found.path, name->node.span));
+        list_push(p->arena, targets,
+                  MAKE(p->arena, target, found.path, found.index, name->node.span));
     }
     return true;
 }
 
-static bool remove_field(plan *p, metadata *m, const target *t)
+static bool remove_field(plan *p, draft *schema, path_set *gone, const target *t)
 {
     arena *a = p->arena;
-    field_lookup found = schema_find(a, m->schema, t->path);
-    if (!found.field)
+    if (path_set_covers(gone, t->path))
         return fail_at(p->cx, t->span, "DELTA_COLUMN_NOT_FOUND_IN_SCHEMA",
                        "this statement has dropped %s already", path_text(a, t->path));
     list holder = list_head(t->path, t->path.count - 1);
-    if (found.parent->kind != TYPE_STRUCT)
+    draft *parent = draft_at(schema, holder);
+    if (parent->original->kind != TYPE_STRUCT)
         return fail_at(p->cx, t->span, "DELTA_UNSUPPORTED_DROP_NESTED_COLUMN_FROM_NON_STRUCT_TYPE",
                        "%s cannot do without its %s",
-                       found.parent->kind == TYPE_MAP ? "a map" : "an array", found.field->name) ||
+                       parent->original->kind == TYPE_MAP ? "a map" : "an array",
+                       field_at(parent->original, t->index)->name) ||
                hint(p->cx, "Drop all of %s, or a field of a struct inside it.",
                     path_text(a, holder));
-    if (found.parent->fields.count == 1)
+    if (++parent->removed == parent->fields.count)
         return fail_at(p->cx, t->span, "DELTA_DROP_COLUMN_ON_SINGLE_FIELD_SCHEMA",
                        "cannot drop %s: it is the last %s", path_text(a, t->path),
                        holder.count ? "field of its struct" : "column of the table") ||
                hint(p->cx, "Add another first, or drop all of %s.",
                     holder.count ? path_text(a, holder) : "the table");
-    m->schema = schema_replace(a, m->schema, &found, NULL);
-    m->properties = statistics_follow_column(a, m->properties, t->path, NULL);
+    parent->fields.items[t->index] = NULL;
+    path_set_add(gone, t->path);
+    return true;
+}
+
+static bool remove_fields(plan *p, metadata *m, list targets)
+{
+    draft *schema = draft_new(p->arena, m->schema);
+    path_set gone = {p->arena};
+    FOR_EACH (const target, t, targets)
+        TRY(remove_field(p, schema, &gone, t));
+    m->schema = draft_finish(schema);
+    m->properties = statistics_follow_drop(p->arena, m->properties, &gone);
     return true;
 }
 
@@ -66,14 +81,14 @@ bool plan_drop_columns(plan *p, object *table, const ast_statement *s)
 
     /* Each check sees every column before the next begins, as in Spark. */
     json *dropped = json_array(a);
-    FOR_EACH (const target, t, targets)
-        TRY(remove_field(p, &next, t));
+    dependents *users = dependents_of(p, table);
+    TRY(remove_fields(p, &next, targets));
     FOR_EACH (const target, t, targets)
         TRY(check_not_partitioning(p, table, t->path, t->span));
     FOR_EACH (const target, t, targets)
         TRY(check_not_clustering(p, table, t->path, t->span));
     FOR_EACH (const target, t, targets) {
-        TRY(check_dependents(p, table, t->path, CHANGE_DROP, t->span));
+        TRY(check_dependents(users, t->path, CHANGE_DROP, t->span));
         json_append(a, dropped, json_string(a, path_logged_text(a, t->path)));
     }
     commit *c = plan_metadata(p, table, "DROP COLUMNS", next);
@@ -110,7 +125,7 @@ bool plan_rename_column(plan *p, object *table, const ast_statement *s)
         return fail_at(p->cx, where, "INVALID_FIELD_NAME",
                        "the %s of %s has no name that could change", found.field->name,
                        found.parent->kind == TYPE_MAP ? "a map" : "an array");
-    TRY(check_dependents(p, table, found.path, CHANGE_RENAME, where));
+    TRY(check_dependents(dependents_of(p, table), found.path, CHANGE_RENAME, where));
     if (mapping_mode_of(&next) == MAPPING_NONE)
         return fail_at(p->cx, where, "DELTA_UNSUPPORTED_RENAME_COLUMN",
                        "cannot rename %s: the table has no column mapping",
@@ -120,7 +135,7 @@ bool plan_rename_column(plan *p, object *table, const ast_statement *s)
     renamed->name = s->to;
     next.schema = schema_replace(a, next.schema, &found, renamed);
     next.partition_columns = renamed_partitions(a, next.partition_columns, found.path, s->to);
-    next.properties = statistics_follow_column(a, next.properties, found.path, s->to);
+    next.properties = statistics_follow_rename(a, next.properties, found.path, s->to);
     commit *c = plan_metadata(p, table, "RENAME COLUMN", next);
     TRY(c);
     json_add_text(a, c->parameters, "oldColumnPath", path_logged_text(a, found.path));

@@ -126,11 +126,12 @@ bool plan_replace_columns(plan *p, object *table, const ast_statement *s)
         TRY(check_not_partitioning(p, table, *path, (span){0}) || recode(p->cx, "FIELD_NOT_FOUND"));
 
     /* Spark skips these checks here, and leaves a table that can no longer be written. */
+    dependents *users = dependents_of(p, table);
     FOR_EACH (const list, path, r.dropped)
         TRY(check_not_clustering(p, table, *path, (span){0}) &&
-            check_dependents(p, table, *path, CHANGE_DROP, (span){0}));
+            check_dependents(users, *path, CHANGE_DROP, (span){0}));
     FOR_EACH (const list, path, r.retyped)
-        TRY(check_dependents(p, table, *path, CHANGE_TYPE, (span){0}));
+        TRY(check_dependents(users, *path, CHANGE_TYPE, (span){0}));
 
     json *columns = json_array(a);
     FOR_EACH (const field, f, stated->fields)

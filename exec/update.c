@@ -1,4 +1,5 @@
 /* UPDATE, DELETE, TRUNCATE and MERGE. */
+#include "base/path_set.h"
 #include "base/text.h"
 #include "exec/core/paths.h"
 #include "exec/core/types.h"
@@ -22,8 +23,9 @@ static bool aim_at(plan *p, const object *table, const ast_statement *s, targeti
     list qualifier = s->alias                                           ? list_of(a, s->alias)
                      : table->entry->name.count > s->table->parts.count ? table->entry->name
                                                                         : s->table->parts;
-    *t = (targeting){
-        resolver_new(p), {visible_columns(a, rows, qualifier)}, {.removes = true, .target = rows}};
+    *t = (targeting){resolver_new(p),
+                     scope_of(a, visible_columns(a, rows, qualifier)),
+                     {.removes = true, .target = rows}};
     TRY(resolve_common_tables(&t->resolver, NULL, s->common_tables, false));
     return !s->where || s->source ||
            (t->change.condition = resolve_selection(&t->resolver, &t->own, s->where));
@@ -62,7 +64,7 @@ static const term *with_part(plan *p, const term *whole, list steps, const term 
 }
 
 static bool assign(plan *p, targeting *t, const scope *values, const ast_clause *assignment,
-                   list *assigned)
+                   path_set *assigned)
 {
     arena *a = p->arena;
     span where = assignment->path->node.span;
@@ -96,11 +98,9 @@ static bool assign(plan *p, targeting *t, const scope *values, const ast_clause 
     /* A constant that does not suit is a mistake, whether or not a row matches. */
     TRY(!plan_touches_rows(p) || !term_is_constant(given) ||
         term_evaluate(&(term_row){p->cx, .now_micros = p->now_micros}, given, &(value){0}));
-    FOR_EACH (const list, earlier, *assigned)
-        if (paths_overlap(*earlier, path))
-            return fail_at(p->cx, where, "DELTA_CONFLICT_SET_COLUMN", "%s is set twice",
-                           path_text(a, path));
-    list_push(a, assigned, CLONE(a, &path));
+    if (!path_set_add(assigned, path))
+        return fail_at(p->cx, where, "DELTA_CONFLICT_SET_COLUMN", "%s is set twice",
+                       path_text(a, path));
     t->change.updated.items[column->index] =
         (term *)with_part(p, t->change.updated.items[column->index], steps, given);
     ((bool *)t->change.omitted)[column->index] &= is_default_word(assignment->expression);
@@ -115,7 +115,7 @@ static bool assign_all(plan *p, targeting *t, const scope *values, list assignme
         omitted[f_index] = field_text(f, FIELD_GENERATED);
     t->change.omitted = omitted;
     t->change.updated = relation_columns(p->arena, t->change.target);
-    list assigned = {0};
+    path_set assigned = {p->arena};
     FOR_EACH (const ast_clause, assignment, assignments)
         TRY(assign(p, t, values, assignment, &assigned));
     return true;

@@ -49,8 +49,7 @@ const data_type *type_keep(arena *a, const data_type *type)
 {
     if (!type || type == type_of_kind(type->kind) || arena_owns(a, type))
         return type;
-    data_type *kept = CLONE(a, type);
-    kept->fields = list_keep(a, type->fields, keep_field);
+    data_type *kept = type_with_fields(a, type, list_keep(a, type->fields, keep_field));
     kept->extra = json_keep(a, type->extra);
     return kept;
 }

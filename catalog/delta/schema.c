@@ -1,26 +1,19 @@
 #include "catalog/delta/schema.h"
 
 #include "base/text.h"
-
-static size_t index_of(const data_type *container, const field *f)
-{
-    size_t index = 0;
-    while (field_at(container, index) != f)
-        index++;
-    return index;
-}
+#include "catalog/delta/draft.h"
 
 field_lookup schema_find(arena *a, const data_type *schema, list path)
 {
     field_lookup found = {.parent = schema};
     FOR_EACH (const char, step, path) {
         found.parent = found.field ? found.field->type : schema;
-        found.field = type_field(found.parent, step);
-        if (!found.field)
-            return found;
+        found.index = type_position(found.parent, step);
+        if (found.index == found.parent->fields.count)
+            return (field_lookup){.parent = found.parent, .path = found.path};
+        found.field = field_at(found.parent, found.index);
         list_push(a, &found.path, found.field->name);
     }
-    found.index = found.field ? index_of(found.parent, found.field) : 0;
     return found;
 }
 
@@ -48,28 +41,12 @@ bool path_enters_collection(const data_type *schema, list path)
     return false;
 }
 
-const data_type *schema_with_fields(arena *a, const data_type *schema, list path, list fields)
-{
-    if (path.count > 0) {
-        const field *step = type_field(schema, path.items[0]);
-        field *changed = CLONE(a, step);
-        changed->type =
-            schema_with_fields(a, step->type, (list){path.items + 1, path.count - 1}, fields);
-        fields = list_copy(a, schema->fields);
-        fields.items[index_of(schema, step)] = changed;
-    }
-    return type_with_fields(a, schema, fields);
-}
-
 const data_type *schema_replace(arena *a, const data_type *schema, const field_lookup *found,
                                 const field *replacement)
 {
-    list fields = list_copy(a, found->parent->fields);
-    if (replacement)
-        fields.items[found->index] = (field *)replacement;
-    else
-        list_remove(&fields, found->index);
-    return schema_with_fields(a, schema, list_head(found->path, found->path.count - 1), fields);
+    draft *edited = draft_new(a, schema);
+    draft_around(edited, found->path)->fields.items[found->index] = (field *)replacement;
+    return draft_finish(edited);
 }
 
 list trail_path(arena *a, const field_trail *trail)

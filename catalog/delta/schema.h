@@ -18,9 +18,7 @@ const char *lookup_error_code(const field_lookup *failed);
 /* Whether `path`, which exists, steps into an array or a map. */
 bool path_enters_collection(const data_type *schema, list path);
 
-/* The schema in which the container at `path`, which exists, has `fields` instead. */
-const data_type *schema_with_fields(arena *a, const data_type *schema, list path, list fields);
-/* The schema in which the field that was found is `replacement`, or is gone if that is NULL. */
+/* The schema in which the field that was found is `replacement`. For many edits, see draft.h. */
 const data_type *schema_replace(arena *a, const data_type *schema, const field_lookup *found,
                                 const field *replacement);
 

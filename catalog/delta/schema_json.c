@@ -131,7 +131,7 @@ static const data_type *read_type(context *cx, const json *stored, int depth)
             TRY(f);
             list_push(cx->arena, &type->fields, f);
         }
-        return type;
+        return type_with_fields(cx->arena, type, type->fields);
     case TYPE_USER_DEFINED:
         return type;
     case TYPE_VARIANT:

@@ -73,8 +73,9 @@ static bool starts_with_exactly(list path, list prefix)
     return true;
 }
 
-static bool check_listed_path(context *cx, const metadata *m, list path, list earlier)
+static bool check_listed_path(context *cx, const metadata *m, list path, path_set *earlier)
 {
+    bool is_new = path_set_add(earlier, path);
     const char *name = path_text(cx->arena, path);
     field_lookup found = schema_find(cx->arena, m->schema, path);
     if (path.count == 1 && metadata_is_partitioned_by(m, path.items[0]))
@@ -91,11 +92,8 @@ static bool check_listed_path(context *cx, const metadata *m, list path, list ea
         return fail(cx, "DELTA_COLUMN_DATA_SKIPPING_NOT_SUPPORTED_TYPE",
                     STATISTICS_COLUMNS " cannot list %s: the type %s has no statistics", name,
                     type_text(cx->arena, type));
-    FOR_EACH (const list, other, earlier)
-        if (starts_with_exactly(path, *other) || starts_with_exactly(*other, path))
-            return fail(cx, "DELTA_DUPLICATE_DATA_SKIPPING_COLUMNS",
-                        STATISTICS_COLUMNS " lists %s twice", name);
-    return true;
+    return is_new || fail(cx, "DELTA_DUPLICATE_DATA_SKIPPING_COLUMNS",
+                          STATISTICS_COLUMNS " lists %s twice", name);
 }
 
 bool statistics_check_columns(context *cx, const metadata *m)
@@ -106,22 +104,32 @@ bool statistics_check_columns(context *cx, const metadata *m)
         return fail(cx, "DELTA_COLUMN_NOT_FOUND_IN_SCHEMA",
                     STATISTICS_COLUMNS " is not a list of columns: '%s'", text) ||
                hint(cx, "Separate them with commas, and put unusual names in backticks.");
+    path_set earlier = {cx->arena};
     FOR_EACH (const list, path, paths)
-        TRY(check_listed_path(cx, m, *path, list_head(paths, path_index)));
+        TRY(check_listed_path(cx, m, *path, &earlier));
     return true;
 }
 
-list statistics_follow_column(arena *a, list properties, list path, const char *new_name)
+list statistics_follow_rename(arena *a, list properties, list path, const char *new_name)
 {
     list paths, kept = {0};
     if (!statistics_listed_paths(a, properties, &paths))
         return properties;
     FOR_EACH (list, listed, paths) {
-        bool affected = starts_with_exactly(*listed, path);
-        if (affected)
+        if (starts_with_exactly(*listed, path))
             listed->items[path.count - 1] = (char *)new_name;
-        if (!affected || new_name)
-            list_push(a, &kept, path_text(a, *listed));
+        list_push(a, &kept, path_text(a, *listed));
     }
+    return properties_with(a, properties, STATISTICS_COLUMNS, text_join(a, kept, ","));
+}
+
+list statistics_follow_drop(arena *a, list properties, const path_set *dropped)
+{
+    list paths, kept = {0};
+    if (!statistics_listed_paths(a, properties, &paths))
+        return properties;
+    FOR_EACH (const list, listed, paths)
+        if (!path_set_covers(dropped, *listed))
+            list_push(a, &kept, path_text(a, *listed));
     return properties_with(a, properties, STATISTICS_COLUMNS, text_join(a, kept, ","));
 }

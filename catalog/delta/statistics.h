@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/path_set.h"
 #include "catalog/delta/metadata.h"
 
 /* Whether values of the type have a minimum and a maximum in the statistics. */
@@ -13,5 +14,6 @@ map statistics_covered_leaves(arena *a, const metadata *m);
 bool statistics_listed_paths(arena *a, list properties, list *paths);
 /* Checks the paths in delta.dataSkippingStatsColumns. */
 MUST_CHECK bool statistics_check_columns(context *cx, const metadata *m);
-/* Keeps that property true when `path` is renamed, or dropped if `new_name` is NULL. */
-list statistics_follow_column(arena *a, list properties, list path, const char *new_name);
+/* These two keep that property true. */
+list statistics_follow_rename(arena *a, list properties, list path, const char *new_name);
+list statistics_follow_drop(arena *a, list properties, const path_set *dropped);

@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 
+/* A struct with more fields gets a hash table, so that looking up each of them is linear. */
+enum { FEW_FIELDS = 48 };
+
 #define KIND(kind, log_name, name) [TYPE_##kind] = {{TYPE_##kind}, log_name, name}
 
 static const struct {
@@ -55,13 +58,27 @@ const data_type *type_map(arena *a, const data_type *key, const data_type *value
 
 const data_type *type_struct(arena *a, list fields)
 {
-    return MAKE(a, data_type, TYPE_STRUCT, .fields = fields);
+    return type_with_fields(a, type_of_kind(TYPE_STRUCT), fields);
 }
 
-const data_type *type_with_fields(arena *a, const data_type *container, list fields)
+/* The slot of `by_name` that holds `name`, or the empty one where it belongs. Half stay empty. */
+static size_t slot_for(const data_type *wide, const char *name)
+{
+    size_t size = (size_t)wide->fields.count * 2, slot = name_hash(name) % size;
+    while (wide->by_name[slot] && !name_equal(field_at(wide, wide->by_name[slot] - 1)->name, name))
+        slot = (slot + 1) % size;
+    return slot;
+}
+
+data_type *type_with_fields(arena *a, const data_type *container, list fields)
 {
     data_type *copy = CLONE(a, container);
+    uint32_t *slots =
+        fields.count > FEW_FIELDS ? NEW_ARRAY(a, uint32_t, (size_t)fields.count * 2) : NULL;
     copy->fields = fields;
+    copy->by_name = slots;
+    for (uint32_t position = fields.count; slots && position > 0; position--)
+        slots[slot_for(copy, field_at(copy, position - 1)->name)] = position;
     return copy;
 }
 
@@ -98,14 +115,24 @@ const field *field_at(const data_type *container, size_t index)
     return container->fields.items[index];
 }
 
-const field *type_field(const data_type *container, const char *name)
+size_t type_position(const data_type *container, const char *name)
 {
+    if (container->by_name) {
+        uint32_t position = container->by_name[slot_for(container, name)];
+        return position ? position - 1 : container->fields.count;
+    }
     bool (*same)(const char *, const char *) =
         container->kind == TYPE_STRUCT ? name_equal : text_equal;
     FOR_EACH (const field, f, container->fields)
         if (same(f->name, name))
-            return f;
-    return NULL;
+            return f_index;
+    return container->fields.count;
+}
+
+const field *type_field(const data_type *container, const char *name)
+{
+    size_t position = type_position(container, name);
+    return position < container->fields.count ? field_at(container, position) : NULL;
 }
 
 list type_field_names(arena *a, const data_type *container)

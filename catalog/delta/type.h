@@ -54,6 +54,7 @@ typedef struct {
     list fields;
     const json *extra;          /* keys that are not understood, to be written back */
     interval_field first, last; /* zero for an interval that is never computed with */
+    const uint32_t *by_name;    /* of a wide struct: a hash table of positions, from 1 */
 } data_type;
 
 typedef struct {
@@ -82,7 +83,7 @@ const data_type *type_decimal(arena *a, int precision, int scale);
 const data_type *type_array(arena *a, const data_type *element);
 const data_type *type_map(arena *a, const data_type *key, const data_type *value);
 const data_type *type_struct(arena *a, list fields);
-const data_type *type_with_fields(arena *a, const data_type *container, list fields);
+data_type *type_with_fields(arena *a, const data_type *container, list fields);
 
 /* A nullable field without metadata. */
 field *field_new(arena *a, const char *name, const data_type *type);
@@ -93,7 +94,9 @@ const char *field_physical_name(const field *f);
 bool field_is_identity(const field *f);
 
 const field *field_at(const data_type *container, size_t index);
-/* A struct's field in any case; `element`, `key` and `value` in lower case only. */
+/* Finds a struct's first field of that name in any case; `element`, `key` and `value` in lower case
+ * only. Without one, gives the number of fields, or NULL. */
+size_t type_position(const data_type *container, const char *name);
 const field *type_field(const data_type *container, const char *name);
 list type_field_names(arena *a, const data_type *container);
 

@@ -5,9 +5,6 @@
 #include "catalog/delta/mapping.h"
 #include "catalog/delta/schema.h"
 
-/* Up to this many fields, a bit for each hash is quicker than a map. */
-enum { FEW_FIELDS = 24 };
-
 static const char *trail_text(context *cx, const field_trail *at)
 {
     return path_text(cx->arena, trail_path(cx->arena, at));
@@ -29,17 +26,15 @@ bool validate_nullability(context *cx, const metadata *previous, const metadata 
            schema_walk(next->schema, check_enforceable, cx);
 }
 
-static const field *first_repeated_name(arena *a, const data_type *type)
+static const field *first_repeated_name(const data_type *type)
 {
-    map seen = {.arena = a, .ignores_case = true};
-    uint64_t hashes_seen = 0;
+    uint64_t hashes_seen = 0; /* spares most fields of a narrow struct the search */
     FOR_EACH (const field, f, type->fields) {
         uint64_t bit = (uint64_t)1 << name_hash(f->name) % 64;
-        if (type->fields.count > FEW_FIELDS ? map_put(&seen, f->name, f) != NULL
-                                            : hashes_seen & bit && type_field(type, f->name) != f)
+        if (hashes_seen & bit && type_position(type, f->name) != f_index)
             return f;
         hashes_seen |= bit;
-        const field *inner = f->type->fields.count ? first_repeated_name(a, f->type) : NULL;
+        const field *inner = f->type->fields.count ? first_repeated_name(f->type) : NULL;
         if (inner)
             return inner;
     }
@@ -48,7 +43,7 @@ static const field *first_repeated_name(arena *a, const data_type *type)
 
 bool validate_distinct_names(context *cx, const data_type *schema, const char *code)
 {
-    const field *repeated = first_repeated_name(cx->arena, schema);
+    const field *repeated = first_repeated_name(schema);
     return !repeated ||
            fail(cx, code, "the name %s is used twice; names are compared without regard to case",
                 name_text(cx->arena, repeated->name)) ||

@@ -44,6 +44,7 @@ deltaddl_status deltaddl_schema_tree(deltaddl *db, const char *table, const char
 
 typedef struct {
     plan *plan;
+    dependents *users;
     buffer lines;
 } path_listing;
 
@@ -54,7 +55,7 @@ static bool list_if_droppable(const field_trail *at, void *state)
     list path = trail_path(p->arena, at);
     if (at->parent->fields.count > 1 && check_not_partitioning(p, p->subject, path, (span){0}) &&
         check_not_clustering(p, p->subject, path, (span){0}) &&
-        check_dependents(p, p->subject, path, CHANGE_DROP, (span){0}))
+        check_dependents(listing->users, path, CHANGE_DROP, (span){0}))
         buffer_format(&listing->lines, "%s\n",
                       text_on_one_line(p->arena, path_text(p->arena, path)));
     return true;
@@ -68,7 +69,7 @@ static deltaddl_status paths_of(deltaddl *db, context *cx, void *arguments)
     if (!table)
         return DELTADDL_ERROR;
     db->plan.subject = table;
-    path_listing listing = {&db->plan, {cx->arena}};
+    path_listing listing = {&db->plan, dependents_of(&db->plan, table), {cx->arena}};
     schema_walk(table->snapshot->metadata.schema, list_if_droppable, &listing);
     *request->text = buffer_text(&listing.lines);
     return DELTADDL_OK;

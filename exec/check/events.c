@@ -10,6 +10,7 @@ typedef struct {
     checker *checker;
     review *review;
     const char *(*identity)(const field *f);
+    map listed; /* the ast_name of each path in the statement's lists, by its text */
 } comparison;
 
 static const char *logical_name(const field *f)
@@ -17,24 +18,30 @@ static const char *logical_name(const field *f)
     return f->name;
 }
 
-static span span_naming(const ast_statement *s, list path)
+static map listed_names(arena *a, const ast_statement *s)
 {
-    FOR_EACH (const ast_name, name, s->paths)
-        if (path_equal(name->parts, path))
-            return name->node.span;
+    map listed = {a, .ignores_case = true};
     FOR_EACH (const ast_column, column, s->columns)
-        if (path_equal(column->name->parts, path))
-            return column->name->node.span;
-    return (s->path ? s->path : s->table)->node.span;
+        map_put(&listed, path_text(a, column->name->parts), column->name);
+    FOR_EACH (const ast_name, name, s->paths)
+        map_put(&listed, path_text(a, name->parts), name);
+    return listed;
+}
+
+static span span_naming(const comparison *k, list path)
+{
+    const ast_statement *s = k->review->statement;
+    const ast_name *name = map_get(&k->listed, path_text(k->listed.arena, path));
+    return (name ? name : s->path ? s->path : s->table)->node.span;
 }
 
 static column_event *record(const comparison *k, change_kind kind, list holder, const field *f)
 {
     checker *c = k->checker;
     list path = list_plus(c->cx->arena, holder, f->name);
-    column_event *event = MAKE(c->arena, column_event, kind, texts_keep(c->arena, path),
-                               .place = place_here(c, span_naming(k->review->statement, path)),
-                               .in_new_table = !k->review->has_users);
+    column_event *event =
+        MAKE(c->arena, column_event, kind, texts_keep(c->arena, path),
+             .place = place_here(c, span_naming(k, path)), .in_new_table = !k->review->has_users);
     list_push(c->cx->arena, &k->review->events, event);
     return event;
 }
@@ -121,8 +128,9 @@ void events_find(checker *c, review *r)
         bool is_mapped = mapping_mode_of(before) != MAPPING_NONE &&
                          mapping_mode_of(after) != MAPPING_NONE &&
                          text_equal(before->id, after->id);
-        compare(&(comparison){c, r, is_mapped ? field_physical_name : logical_name}, (list){0},
-                before->schema, after->schema);
+        const comparison k = {c, r, is_mapped ? field_physical_name : logical_name,
+                              listed_names(c->cx->arena, r->statement)};
+        compare(&k, (list){0}, before->schema, after->schema);
         list_extend(c->arena, &r->table->events, r->events);
     }
     note_rewritten(r);

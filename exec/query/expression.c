@@ -72,7 +72,7 @@ static bool leave_out(const resolver *r, const ast_name *name, list *columns)
     TRY(left_out);
     while (column->kind == TERM_FIELD && name->parts.count > 1)
         column = term_input(column, 0);
-    *columns = (list){0};
+    columns->count = 0; /* those that stay move up in place */
     FOR_EACH (const visible, v, expanded.columns) {
         if (v->term != column && !term_equal(v->term, column))
             list_push(r->arena, columns, v);

@@ -8,7 +8,22 @@
 
 #define UNSEEN "a column that is not known"
 
-enum { LONGEST_QUALIFIER = 3 };
+enum { LONGEST_QUALIFIER = 3, FEW_COLUMNS = 48 };
+
+scope scope_of(arena *a, list columns)
+{
+    if (columns.count <= FEW_COLUMNS)
+        return (scope){columns};
+    map *namesakes = MAKE(a, map, a, .ignores_case = true);
+    FOR_EACH (const visible, v, columns) {
+        if (visible_is_others(v))
+            return (scope){columns};
+        if (!map_get(namesakes, v->name))
+            map_put(namesakes, v->name, NEW(a, list));
+        list_push(a, map_get(namesakes, v->name), v);
+    }
+    return (scope){columns, .namesakes = namesakes};
+}
 
 list visible_columns(arena *a, const relation *r, list qualifier)
 {
@@ -50,9 +65,9 @@ static const term *field_of_struct(plan *p, const term *holder, const data_type 
                                    const char *name, span where)
 {
     arena *a = p->arena;
-    FOR_EACH (const field, f, type->fields)
-        if (name_equal(f->name, name))
-            return term_field(a, holder, f_index, where);
+    size_t position = type_position(type, name);
+    if (position < type->fields.count)
+        return term_field(a, holder, position, where);
     FOR_EACH (const field, f, type->fields)
         if (field_is_others(f) && !was_removed(a, term_field(a, holder, f_index, where), name))
             return term_opaque(a, UNSEEN, NULL, (list){0}, where);
@@ -122,12 +137,21 @@ static bool starts_with_table(const scope *s, const ast_name *name)
     return false;
 }
 
-static bool find_among(plan *p, const scope *s, list columns, const ast_name *name,
+static list candidates(const scope *s, bool among_aliases, const char *name)
+{
+    if (among_aliases || !s->namesakes)
+        return among_aliases ? s->aliases : s->columns;
+    const list *namesakes = map_get(s->namesakes, name);
+    return namesakes ? *namesakes : (list){0};
+}
+
+static bool find_among(plan *p, const scope *s, bool aliases, const ast_name *name,
                        const term **found)
 {
     size_t used = MIN(name->parts.count, LONGEST_QUALIFIER + 1U);
     for (; used > 0 && !*found; used -= !*found)
-        TRY(find_column(p, columns, name, used - 1, found));
+        TRY(find_column(p, candidates(s, aliases, name->parts.items[used - 1]), name, used - 1,
+                        found));
     if (used == 1 && text_equal((*found)->name, UNSEEN) && !(*found)->inputs.count &&
         starts_with_table(s, name))
         *found = NULL;
@@ -144,8 +168,8 @@ static bool find_among(plan *p, const scope *s, list columns, const ast_name *na
 bool scope_find(plan *p, const scope *s, const ast_name *name, const term **found)
 {
     *found = NULL;
-    TRY(find_among(p, s, s->aliases_first ? s->aliases : s->columns, name, found));
-    TRY(*found || find_among(p, s, s->aliases_first ? s->columns : s->aliases, name, found));
+    TRY(find_among(p, s, s->aliases_first, name, found));
+    TRY(*found || find_among(p, s, !s->aliases_first, name, found));
     if (*found || !s->outer)
         return true;
     TRY(scope_find(p, s->outer, name, found));

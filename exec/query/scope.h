@@ -1,6 +1,7 @@
 /* The columns that an expression can name, and how a name finds one. */
 #pragma once
 
+#include "base/map.h"
 #include "exec/query/relation.h"
 
 /* The name of the opaque term through which a subquery reads the query around it. */
@@ -19,7 +20,11 @@ typedef struct scope {
     list aliases;       /* the select list so far */
     bool aliases_first; /* as in HAVING and ORDER BY */
     const struct scope *outer;
+    const map *namesakes; /* may be NULL; else `columns` again, as a list for each name */
 } scope;
+
+/* A scope of just these columns, in which a search takes no longer for there being many. */
+scope scope_of(arena *a, list columns);
 
 /* The columns of `r`. */
 list visible_columns(arena *a, const relation *r, list qualifier);

@@ -231,6 +231,13 @@ const relation *resolve_order(const resolver *r, const scope *outer, const relat
     return add_order(&s, tail) ? finish(&s, false, false) : NULL;
 }
 
+static void set_columns(selection *s, list columns)
+{
+    const scope *outer = s->scope.outer;
+    s->scope = scope_of(s->r->arena, columns);
+    s->scope.outer = outer;
+}
+
 static bool add_source(selection *s, const ast_query *q)
 {
     const resolver *r = s->r;
@@ -238,7 +245,7 @@ static bool add_source(selection *s, const ast_query *q)
     row_source from = {MAKE(a, relation, RELATION_VALUES, type_struct(a, (list){0}),
                             .span = q->node.span, .rows = list_of(a, NEW(a, list)))};
     TRY(!q->from || resolve_source(r, s->scope.outer, q->from, &from));
-    s->scope.columns = from.columns;
+    set_columns(s, from.columns);
     s->rows = from.relation;
     if (!q->where)
         return true;
@@ -254,10 +261,10 @@ static void add_time_windows(selection *s, const ast_query *q)
     FOR_EACH (const ast_expr, key, q->group_by) {
         const char *name = key->node.kind == AST_CALL ? list_last(key->name->parts) : "";
         if (name_among(name, "window session_window"))
-            s->scope.columns = list_plus(
-                a, s->scope.columns,
-                MAKE(a, visible, name,
-                     term_opaque(a, "a window of time", NULL, (list){0}, key->node.span)));
+            set_columns(s, list_plus(a, s->scope.columns,
+                                     MAKE(a, visible, name,
+                                          term_opaque(a, "a window of time", NULL, (list){0},
+                                                      key->node.span))));
     }
 }
 

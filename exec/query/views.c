@@ -11,7 +11,7 @@ enum { VIEW_DEPTH_LIMIT = 100 };
 static const relation *stored_columns(const resolver *r, const relation *rows, const json *columns)
 {
     arena *a = r->arena;
-    const scope offered = {visible_columns(a, rows, (list){0})};
+    const scope offered = scope_of(a, visible_columns(a, rows, (list){0}));
     list outputs = {0}, names = {0};
     size_t position = 0;
     JSON_EACH (column, columns) {

@@ -156,17 +156,15 @@ field *with_identity(plan *p, const field *f, const ast_clause *identity)
                       json_boolean(a, !text_equal(identity->word, "ALWAYS")));
 }
 
-field *with_generation(plan *p, const field *f, const ast_expr *written, const data_type *sources)
+field *with_generation(plan *p, const field *f, const ast_expr *written, const scope *sources)
 {
     arena *a = p->arena;
     TRY(require_databricks(p, written->node.span, "a generated column in SQL"));
     TRY(f->type->kind != TYPE_VARIANT ||
         fail_at(p->cx, written->node.span, "DELTA_UNSUPPORTED_DATA_TYPE_IN_GENERATED_COLUMN",
                 "a generated column cannot be a VARIANT"));
-    const relation *rows;
-    const scope s = own_scope(a, sources, &rows);
     resolver r = resolver_new(p);
-    const term *t = resolve_expression(&r, &s, written);
+    const term *t = resolve_expression(&r, sources, written);
     if (!t && text_after(p->cx->error->code, "UNRESOLVED_COLUMN"))
         report(p->cx, p->cx->error->span, "DELTA_INVALID_GENERATED_COLUMN_REFERENCES",
                "a generated column can use only the table's plain columns, and %s is none",

@@ -7,6 +7,7 @@
 #include "exec/core/types.h"
 #include "exec/query/resolver.h"
 #include "exec/schema/computed.h"
+#include "exec/schema/dependents.h"
 #include "exec/schema/fitting.h"
 #include "grammar/print.h"
 
@@ -51,7 +52,7 @@ static bool check_clustering_name(plan *p, const data_type *schema, const ast_na
 }
 
 static const field *completed_field(plan *p, const ast_statement *s, const ast_column *written,
-                                    field *f, const data_type *plain)
+                                    field *f, const scope *plain)
 {
     FOR_EACH (const ast_clause, key, s->constraints)
         FOR_EACH (const ast_name, name, key->paths)
@@ -85,10 +86,12 @@ static const data_type *completed_schema(plan *p, const ast_statement *s, list c
     FOR_EACH (const ast_column, written, columns)
         if (!written->generated && !written->identity)
             list_push(a, &plain, field_at(schema, written_index));
-    const data_type *sources = type_struct(a, plain);
+    const relation *rows;
+    const scope sources =
+        plain.count < columns.count ? own_scope(a, type_struct(a, plain), &rows) : (scope){0};
     FOR_EACH (const ast_column, written, columns) {
         const field *f =
-            completed_field(p, s, written, schema->fields.items[written_index], sources);
+            completed_field(p, s, written, schema->fields.items[written_index], &sources);
         TRY(f);
         list_push(a, &fields, f);
     }

@@ -10,6 +10,15 @@ typedef struct {
     list rules;
 } rule_search;
 
+struct dependents {
+    plan *plan;
+    const object *table;
+    list rules;
+    list **used; /* for each rule, the paths that it reads; NULL until they are needed */
+    scope scope;
+    const relation *rows;
+};
+
 static bool note_invariant(const field_trail *at, void *state)
 {
     rule_search *search = state;
@@ -45,7 +54,7 @@ list stored_rules(arena *a, const metadata *m)
 scope own_scope(arena *a, const data_type *schema, const relation **rows)
 {
     *rows = MAKE(a, relation, RELATION_TABLE, schema);
-    return (scope){visible_columns(a, *rows, (list){0})};
+    return scope_of(a, visible_columns(a, *rows, (list){0}));
 }
 
 const char *rule_description(arena *a, const stored_rule *rule)
@@ -89,29 +98,43 @@ static bool refuse_change(plan *p, const object *table, list path, column_change
                 rule->generates ? "COLUMN" : "CONSTRAINT", name_text(a, rule->name));
 }
 
-bool check_dependents(plan *p, const object *table, list path, column_change change, span where)
+dependents *dependents_of(plan *p, const object *table)
 {
-    arena *a = p->arena;
     const metadata *m = &table->snapshot->metadata;
-    list rules = stored_rules(a, m);
-    if (!rules.count)
-        return true;
-    const relation *rows;
-    const scope s = own_scope(a, m->schema, &rows);
-    FOR_EACH (const stored_rule, rule, rules) {
+    dependents *d = MAKE(p->arena, dependents, p, table, stored_rules(p->arena, m));
+    if (d->rules.count) {
+        d->used = NEW_ARRAY(p->arena, list *, d->rules.count);
+        d->scope = own_scope(p->arena, m->schema, &d->rows);
+    }
+    return d;
+}
+
+static const list *paths_used(dependents *d, size_t rule)
+{
+    arena *a = d->plan->arena;
+    if (d->used[rule])
+        return d->used[rule];
+    const term *t = resolve_stored(d->plan, &d->scope, d->rules.items[rule]);
+    TRY(t);
+    ((relation *)d->rows)->needed = NULL;
+    needs_of_term(a, t);
+    list used = needed_paths(a, d->rows->type, d->rows->needed);
+    return d->used[rule] = CLONE(a, &used);
+}
+
+bool check_dependents(dependents *d, list path, column_change change, span where)
+{
+    FOR_EACH (const stored_rule, rule, d->rules) {
         /* An invariant leaves with its column, and holds under a wider type. */
         if (rule->path.count && !rule->generates &&
             (change == CHANGE_TYPE ||
              (change == CHANGE_DROP && path_starts_with(rule->path, path))))
             continue;
-        const term *t = resolve_stored(p, &s, rule);
-        TRY(t || blame(p->cx, where));
-        ((relation *)rows)->needed = NULL;
-        needs_of_term(a, t);
-        list used = needed_paths(a, m->schema, rows->needed);
-        FOR_EACH (const list, other, used)
+        const list *used = paths_used(d, rule_index);
+        TRY(used || blame(d->plan->cx, where));
+        FOR_EACH (const list, other, *used)
             if (paths_overlap(path, *other))
-                return refuse_change(p, table, path, change, rule, where);
+                return refuse_change(d->plan, d->table, path, change, rule, where);
     }
     return true;
 }

@@ -22,9 +22,11 @@ MUST_CHECK const term *resolve_stored(plan *p, const scope *s, const stored_rule
 
 typedef enum { CHANGE_DROP, CHANGE_RENAME, CHANGE_TYPE } column_change;
 
+/* A table's stored expressions. Each is resolved once, however many fields are asked about. */
+typedef struct dependents dependents;
+dependents *dependents_of(plan *p, const object *table);
 /* Fails if a stored expression uses the field at `path`, a part of it, or what holds it. */
-MUST_CHECK bool check_dependents(plan *p, const object *table, list path, column_change change,
-                                 span where);
+MUST_CHECK bool check_dependents(dependents *d, list path, column_change change, span where);
 /* These two fail if the table's layout needs the field. */
 MUST_CHECK bool check_not_partitioning(plan *p, const object *table, list path, span where);
 MUST_CHECK bool check_not_clustering(plan *p, const object *table, list path, span where);

@@ -172,7 +172,7 @@ const data_type *storable_type(arena *a, const data_type *type)
                                       MAKE(a, field, f->name, storable_type(a, f->type),
                                            type->kind != TYPE_MAP || f_index),
                                       f));
-    return type_is_container(type) ? MAKE(a, data_type, type->kind, .fields = fields) : type;
+    return type_is_container(type) ? type_with_fields(a, type_of_kind(type->kind), fields) : type;
 }
 
 const data_type *schema_of_query(arena *a, const relation *query)

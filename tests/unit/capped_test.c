@@ -135,3 +135,35 @@ TEST(a_regular_expression_takes_invalid_text_among_valid)
                                    "FROM VALUES (x'612C'), (x'FF2C2CC3'), (x'C3A9') t(a)\""),
                      "n\n2\n3\n1\n");
 }
+
+/* c0 to c9999 and z, of which a constraint uses z. The one row counts from 0. */
+#define WIDE_TABLE                                                                                 \
+    "echo \"CREATE TABLE t ($(again 10000 'c@ INT,') z INT) TBLPROPERTIES ("                       \
+    "delta.columnMapping.mode = 'name'); INSERT INTO t VALUES ($(again 10000 @,) 10000);"          \
+    "ALTER TABLE t ADD CONSTRAINT k CHECK (z > 0)\" | deltaddl >/dev/null;"
+
+static const char *const wide_statements[][2] = {
+    {"ALTER TABLE t DROP COLUMNS ($(again 9999 c#,) c0); SELECT * FROM t", "z\n10000\n"},
+    {"ALTER TABLE t REPLACE COLUMNS (z INT, c7 INT); SELECT * FROM t", "z,c7\n10000,7\n"},
+    {"ALTER TABLE t ADD COLUMNS ($(again 9999 'n@ INT,') y INT); SELECT c9999, y FROM t",
+     "c9999,y\n9999,\n"},
+    {"ALTER TABLE t ALTER COLUMN $(again 9999 'c@ COMMENT \"of @\",') z FIRST; DESCRIBE t c9998",
+     "comment,of 9998\n"},
+    {"UPDATE t SET $(again 9999 'c@ = c#,') z = 1; SELECT c0, C9998, z FROM t", "\n1,9999,1\n"},
+    {"SELECT * EXCEPT ($(again 9999 c#,) z) FROM t", "c0\n0\n"},
+    {"ALTER TABLE t SET TBLPROPERTIES (delta.dataSkippingStatsColumns = '$(again 9999 c@,)z');"
+     "ALTER TABLE t DROP COLUMNS ($(again 9999 c#,) c0);"
+     "SHOW TBLPROPERTIES t (delta.dataSkippingStatsColumns)",
+     "Columns,z\n"},
+    {"CREATE TABLE u ($(again 1000 'g@ INT GENERATED ALWAYS AS (c@ + 1),') $(again 9000 'c@ INT,')"
+     "z INT); INSERT INTO u (c999) VALUES (4); SELECT g999 FROM u",
+     "g999\n5\n"},
+};
+
+/* A copy of the schema for each column that is named would take 400 MB or more. */
+TEST_EACH(naming_thousands_of_columns_takes_memory_in_proportion, wide_statements)
+{
+    const char *printed =
+        capped(5 * SMALL, CONCAT(a, WIDE_TABLE "sql \"", wide_statements[row][0], "\""));
+    ck_assert_msg(text_ends_with(printed, wide_statements[row][1]), "printed: %.1000s", printed);
+}

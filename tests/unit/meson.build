@@ -25,6 +25,7 @@ suites = files(
   'known_fault_test.c',
   'layers_test.c',
   'limit_test.c',
+  'list_edit_test.c',
   'log_test.c',
   'manual_test.c',
   'memory_test.c',

@@ -1,4 +1,5 @@
 #include "base/path.h"
+#include "base/path_set.h"
 #include "tests/unit/support.h"
 
 static const char *const spellings[][2] = {
@@ -20,6 +21,23 @@ TEST_EACH(paths_are_read_and_written_with_backticks_where_needed, spellings)
     FOR_EACH (const list, path, paths)
         list_push(a, &texts, path_text(a, *path));
     ck_assert_pstr_eq(valid ? text_join(a, texts, "|") : NULL, spellings[row][1]);
+}
+
+TEST(a_set_of_paths_agrees_with_comparing_each_pair)
+{
+    list paths;
+    ck_assert(paths_parse(a, "a, a.b, a.b.c, a.c, `a.b`, ab, b.a", &paths));
+    for (size_t dealt = 0; dealt < 7UL * 7 * 7; dealt++) {
+        const list *first = paths.items[dealt % 7], *second = paths.items[dealt / 7 % 7],
+                   *third = paths.items[dealt / 49];
+        path_set set = {a};
+        ck_assert(path_set_add(&set, *first));
+        ck_assert(path_set_add(&set, *second) != paths_overlap(*first, *second));
+        ck_assert(path_set_covers(&set, *third) ==
+                  (path_starts_with(*third, *first) || path_starts_with(*third, *second)));
+        ck_assert(path_set_add(&set, *third) !=
+                  (paths_overlap(*third, *first) || paths_overlap(*third, *second)));
+    }
 }
 
 TEST(the_log_quotes_only_names_with_a_dot)
