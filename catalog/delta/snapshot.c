@@ -6,7 +6,6 @@
 #include "catalog/delta/checksum.h"
 #include "catalog/delta/mapping.h"
 #include "catalog/delta/rivals.h"
-#include "catalog/delta/widening.h"
 
 /* A newest commit up to this size is read even if a .crc would spare that, to notice damage. */
 enum { SMALL_COMMIT = 256 << 10 };
@@ -183,8 +182,7 @@ static snapshot *load_version(context *cx, const log_listing *log, snapshot *s, 
     s->version = version;
     TRY(log_find_segment(cx, log, version, &s->segment) && read_history(cx, log, s, r));
     TRY(protocol_from_json(cx, r->protocol, &s->protocol));
-    TRY(metadata_from_json(cx, r->metadata, &s->metadata) && check_features_are_listed(cx, s) &&
-        widening_check_history(cx, s));
+    TRY(metadata_from_json(cx, r->metadata, &s->metadata) && check_features_are_listed(cx, s));
     MAP_EACH (entry, r->domains)
         if (!((const domain *)entry->value)->removed)
             list_push(a, &s->domains, entry->value);

@@ -40,7 +40,10 @@ bool widening_allows(const data_type *from, const data_type *to)
     return from->kind == TYPE_DATE && to->kind == TYPE_TIMESTAMP_NTZ;
 }
 
-/* Some writers record a change of a string's length, which is no change to a reader. */
+/*
+ * Some writers record a change of a string's length, which is no change to a reader. The feature's
+ * preview let a small integer become any decimal that holds it.
+ */
 static bool check_changes(const field_trail *at, void *state)
 {
     context *cx = state;
@@ -48,7 +51,7 @@ static bool check_changes(const field_trail *at, void *state)
         const data_type *from = type_from_json(cx, json_get(change, "fromType")),
                         *to = from ? type_from_json(cx, json_get(change, "toType")) : NULL;
         TRY(to);
-        TRY(type_equal(from, to) || widening_allows(from, to) ||
+        TRY(type_equal(from, to) || widening_allows(from, to) || decimal_holds(to, from) ||
             fail(cx, "DELTA_UNSUPPORTED_TYPE_CHANGE_IN_SCHEMA",
                  "the type of %s was changed from %s to %s, which is not supported here",
                  path_text(cx->arena, trail_path(cx->arena, at)), type_text(cx->arena, from),

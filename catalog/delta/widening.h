@@ -9,7 +9,7 @@ bool widening_allows(const data_type *from, const data_type *to);
 /* Whether a decimal holds every value of `from`, which is a decimal or a whole number. */
 bool decimal_holds(const data_type *decimal, const data_type *from);
 
-/* Fails if the schema records a change of type that is no widening. */
+/* Fails if the schema records a change of type that is no widening. Only rows depend on it. */
 MUST_CHECK bool widening_check_history(context *cx, const snapshot *s);
 /* `next` with delta.typeChanges entries for the types that are wider than in `base`. */
 const data_type *widening_record(arena *a, const snapshot *base, const data_type *next);

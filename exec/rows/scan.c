@@ -4,6 +4,7 @@
 #include "catalog/delta/files.h"
 #include "catalog/delta/mapping.h"
 #include "catalog/delta/vector.h"
+#include "catalog/delta/widening.h"
 #include "exec/rows/assemble.h"
 
 /* Says that `more` bytes beyond `passed_bytes` are done. */
@@ -51,7 +52,7 @@ scan *scan_open(plan *p, const snapshot *of, list conditions)
     TRY(of->protocol.features & FEATURE(COLUMN_MAPPING) ||
         !mapping_is_present(of->metadata.schema) ||
         mapping_check_whole(p->cx, &of->metadata, false));
-    TRY(s->form = form_of(p->cx, &of->metadata));
+    TRY(widening_check_history(p->cx, of) && (s->form = form_of(p->cx, &of->metadata)));
     s->filter = filter_new(p->cx, s->form, conditions, p->now_micros);
     TRY(files_each(p->cx, of, choose_file, s));
     list_sort(&s->files, oldest_first);

@@ -98,18 +98,21 @@ static const struct {
 } type_changes[] = {
     {"short", "integer", "ok"},
     {"varchar(3)", "string", "ok"},
+    {"byte", "decimal(4,1)", "ok"},
+    {"short", "decimal(4,1)", "DELTA_UNSUPPORTED_TYPE_CHANGE_IN_SCHEMA"},
     {"string", "integer", "DELTA_UNSUPPORTED_TYPE_CHANGE_IN_SCHEMA"},
     {"long", "integer", "DELTA_UNSUPPORTED_TYPE_CHANGE_IN_SCHEMA"},
 };
 
-TEST_EACH(each_recorded_change_of_type_must_be_a_widening, type_changes)
+TEST_EACH(rows_are_read_only_if_each_recorded_change_of_type_widens, type_changes)
 {
     start_warehouse("CREATE TABLE t (s STRUCT<x: TINYINT>);" ENABLE_WIDENING
                     "; ALTER TABLE t ALTER COLUMN s.x TYPE BIGINT");
     change_metadata(
         "\\'long\\',\\'fromType\\':\\'byte",
         CONCAT(a, "\\'", type_changes[row].to, "\\',\\'fromType\\':\\'", type_changes[row].from));
-    ck_assert_str_eq(outcome_of(READ), type_changes[row].outcome);
+    ck_assert_str_eq(outcome_of("CREATE TABLE copy AS " READ), type_changes[row].outcome);
+    must_run("ALTER TABLE t ADD COLUMN b INT");
 }
 
 TEST(a_variant_may_be_spelled_as_an_object)
