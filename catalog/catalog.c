@@ -215,6 +215,9 @@ static bool add_names_in(context *cx, catalog *c, const char *folder, const char
 bool catalog_list(context *cx, catalog *c, list name, list *entries)
 {
     arena *a = cx->arena;
+    *entries = (list){0};
+    if (name.count >= COUNT_OF(folder_suffixes) - 1)
+        return true;
     const catalog_entry *holder = name.count ? catalog_find(cx, c, name) : NULL;
     TRY(holder || !name.count);
     const list *sandboxed = map_get(&c->children, key_of(a, name));
@@ -226,7 +229,6 @@ bool catalog_list(context *cx, catalog *c, list name, list *entries)
                          folder_suffixes[name.count + 1], &candidates));
 
     map seen = {a, .ignores_case = true};
-    *entries = (list){0};
     FOR_EACH (const char, candidate, candidates) {
         if (map_get(&seen, candidate))
             continue;

@@ -1,6 +1,5 @@
-if get_option('fuzz')
-  subdir('fuzz')
-else
+subdir('fuzz')
+if not get_option('fuzz')
   subdir('unit')
   subdir('bench')
 endif

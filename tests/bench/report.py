@@ -77,14 +77,14 @@ class Report:
             return round(left + decade * math.log10(2 * millis))
 
         def text(x: int, y: int, content: str, style: str = "") -> str:
-            return f'<text x="{x}" y="{y + 4}" {style}>{escape(content)}</text>'
+            return f'<text x="{x}" y="{y + 4}" {style}>{escape(content.replace("`", ""))}</text>'
 
         marks, y = [], 20
         for work, runs in self.races.items():
             y += line + 8
             marks.append(text(10, y, work, 'font-weight="bold"'))
             for name, run in runs.items():
-                x, y, colour = x_of(run.millis), y + line, "#0b62d6" if name == "deltaddl" else "#666"
+                x, y, colour = x_of(run.millis), y + line, "#0b62d6" if name.startswith("deltaddl") else "#666"
                 marks.append(text(22, y, name, f'fill="{colour}"') + text(x + 9, y, duration(run.millis)))
                 marks.append(f'<circle cx="{x}" cy="{y}" r="5" fill="{colour}"/>')
         grid = [

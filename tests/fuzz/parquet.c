@@ -22,8 +22,8 @@ static bool everything(const parquet_node *parent, const parquet_node *node)
 
 static void read_records(const parquet_file *file)
 {
-    FOR_EACH (const parquet_node, field, file->root->children) {
-        record_reader *reader = records_open(cx, file, field, everything);
+    FOR_EACH (const parquet_node, column, file->root->children) {
+        record_reader *reader = records_open(cx, file, column, everything);
         const json *record;
         for (int i = 0; i < RECORDS_READ && records_next(reader, a, &record) && record; i++)
             REQUIRE(json_parse_text(a, json_print(a, record)));

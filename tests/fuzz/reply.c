@@ -120,9 +120,9 @@ static const struct {
 
 static void write_in_parts(storage *s, const char *location)
 {
-    static const char piece[16 << 20];
+    static char zeros[16 << 20];
     upload *u = store_begin(cx, s, location);
-    (void)(u && store_append(cx, u, (bytes){piece, sizeof piece}) && store_finish(cx, u));
+    (void)(u && store_append(cx, u, (bytes){zeros, sizeof zeros}) && store_finish(cx, u));
 }
 
 /* The second byte chooses the call. */

@@ -36,17 +36,17 @@ static void check_as_file(bytes sql)
     close(file);
 }
 
-void fuzz(bytes sql)
+void fuzz(bytes input)
 {
     REQUIRE(succeeds(deltaddl_set_variable(db, "env", "prod")));
     const deltaddl_completions *completions;
-    deltaddl_is_complete(db, sql.data, sql.length);
-    succeeds(deltaddl_complete(db, sql.data, sql.length, &completions));
-    check_as_file(sql);
-    if (!parse(sql))
+    deltaddl_is_complete(db, input.data, input.length);
+    succeeds(deltaddl_complete(db, input.data, input.length, &completions));
+    check_as_file(input);
+    if (!parse(input))
         return;
     REQUIRE(run(TABLE));
-    run_script(sql);
+    run_script(input);
     const char *dump;
     succeeds(deltaddl_dump(db, &dump));
 }

@@ -7,6 +7,7 @@
 #include "tests/unit/warehouse.h"
 
 /* Each of these would act, or start a line that says "forged", if it were printed as it is. */
+/* NOLINTBEGIN(misc-misleading-bidirectional): they are escaped here, and are what is tested */
 static const char *const texts[] = {
     "=a'b\"c`d\\e, ; -- $(touch ran) */",
     "a\nforged\n::error::forged\n  ::stop-commands::x ##[error]x ##vso[task.x]",
@@ -16,6 +17,7 @@ static const char *const texts[] = {
 
 static const char *const active[] = {"\033",     "\a",           "\r",           "\x7F",
                                      "\xC2\x9B", "\xE2\x80\xAE", "\xE2\x80\xA8", "\nforged"};
+/* NOLINTEND(misc-misleading-bidirectional) */
 
 static void assert_inert(const char *printed)
 {
