@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "catalog/store/remote/remote.h"
 #include "tests/unit/support.h"
 
 static const char *memory_folder(void)
@@ -14,6 +15,7 @@ static const char *memory_folder(void)
 static const char *given_or_temporary_folder(void)
 {
     const char *given = getenv("STORE_UNDER_TEST");
+    remote_mount(a, stores);
     return given ? CONCAT(a, given, random_uuid(a, cx->random, "/")) : temporary_folder();
 }
 
