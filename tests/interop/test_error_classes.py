@@ -15,7 +15,7 @@ CATALOGUES = {"error/error-conditions.json", "error/delta-error-classes.json"}
 # Variables of the environment, and words of SQL.
 NO_CLASS = re.compile(
     r"(AWS|AZURE|DELTADDL)_\w+|NO_COLOR"
-    r"|AUTO_INCREMENT|CURRENT_DEFAULT|MATCH_RECOGNIZE|TIMESTAMP_NTZ|TRY_CAST|UTF8_BINARY"
+    r"|AUTO_INCREMENT|CURRENT_DEFAULT|MATCH_RECOGNIZE|TIMESTAMP_[LN]TZ|TRY_CAST|UTF8_BINARY"
 )
 
 
