@@ -5,6 +5,7 @@
 #include "catalog/delta/files.h"
 #include "catalog/delta/history.h"
 #include "exec/core/paths.h"
+#include "exec/core/types.h"
 #include "exec/schema/keys.h"
 #include "exec/statements.h"
 
@@ -70,19 +71,22 @@ static void describe_extended(plan *p, const object *o)
         describe_fact(p, key->name, key_sql(a, key));
 }
 
-static bool describe_column(plan *p, const ast_statement *s)
+static void describe_column(plan *p, list path, const char *type, const char *comment)
+{
+    plan_columns(p, "info_name string, info_value string");
+    describe_fact(p, "col_name", path_text(p->arena, path));
+    describe_fact(p, "data_type", type);
+    describe_fact(p, "comment", comment ? comment : "NULL");
+}
+
+static bool describe_table_column(plan *p, const object *table, const ast_name *name)
 {
     arena *a = p->arena;
-    const object *table = open_table(p, s->table);
     field_lookup found;
-    TRY(table && resolve_path(p, table->snapshot->metadata.schema, s->path->parts,
-                              s->path->node.span, &found));
-    const char *comment = field_text(found.field, FIELD_COMMENT);
+    TRY(resolve_path(p, table->snapshot->metadata.schema, name->parts, name->node.span, &found));
     const char *column = column_tags_key(a, table, found.path);
-    plan_columns(p, "info_name string, info_value string");
-    describe_fact(p, "col_name", path_text(a, found.path));
-    describe_fact(p, "data_type", type_text(a, found.field->type));
-    describe_fact(p, "comment", comment ? comment : "NULL");
+    describe_column(p, name->parts, type_text(a, found.field->type),
+                    field_text(found.field, FIELD_COMMENT));
     describe_fact(p, "tags",
                   pairs_text(a, properties_from_json(
                                     a, json_get(json_get(table->entry->details, DETAIL_COLUMN_TAGS),
@@ -90,11 +94,34 @@ static bool describe_column(plan *p, const ast_statement *s)
     return true;
 }
 
+static bool describe_view_column(plan *p, const object *view, const ast_name *name)
+{
+    const char *wanted = name->parts.items[0];
+    list names = {0};
+    if (name->parts.count > 1)
+        return fail_at(p->cx, name->node.span, NOT_EXECUTABLE,
+                       "not supported here: describing a field of a view's column") ||
+               hint(p->cx, "Describe %s as a whole.", name_text(p->arena, wanted));
+    JSON_EACH (column, json_get(view->entry->details, VIEW_COLUMNS)) {
+        const char *stored = json_get_text(column, "name");
+        TRY(stored || fail(p->cx, "CATALOG_DAMAGED", "the view's columns are malformed"));
+        if (name_equal(stored, wanted) || text_equal(stored, OTHER_FIELDS)) {
+            describe_column(p, name->parts, json_get_text(column, "type"),
+                            json_get_text(column, "comment"));
+            return true;
+        }
+        list_push(p->arena, &names, stored);
+    }
+    return fail_at(p->cx, name->node.span, "COLUMN_NOT_FOUND", "there is no column %s",
+                   name_text(p->arena, wanted)) ||
+           suggest_name(p, wanted, names);
+}
+
 bool plan_describe(plan *p, object *table, const ast_statement *s)
 {
     arena *a = p->arena;
     if (s->path)
-        return describe_column(p, s);
+        return (table->snapshot ? describe_table_column : describe_view_column)(p, table, s->path);
     plan_columns(p, "col_name string, data_type string, comment string");
     JSON_EACH (column, json_get(table->entry->details, VIEW_COLUMNS))
         PLAN_ROW(p, json_get(column, "name"), json_get(column, "type"),
