@@ -72,7 +72,8 @@ bool plan_statement(context *cx, session *s, const piece *text, const ast_statem
 bool plan_runnable(context *cx, session *s, const piece *text, const ast_statement *statement,
                    plan *p)
 {
-    TRY(plan_statement(cx, s, text, statement, p));
+    *p = plan_start(cx, s);
+    TRY(check_quotes_bound(cx, text, &s->settings) && plan_statement(cx, s, text, statement, p));
     return check_no_obstacle(p) || explain_failure(p, text, statement);
 }
 

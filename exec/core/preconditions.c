@@ -50,6 +50,42 @@ bool check_location_bound(plan *p, const char *location)
            hint(p->cx, "Give it one with --var %s=VALUE.", unbound);
 }
 
+/* Spark takes a prefix such as hivevar: on either side. */
+static bool is_set(arena *a, const map *settings, const char *name)
+{
+    const char *colon = strchr(name, ':'), *bare = colon ? colon + 1 : name;
+    return map_get(settings, name) || map_get(settings, bare) ||
+           map_get(settings, CONCAT(a, "hivevar:", bare));
+}
+
+static bool check_quote_bound(context *cx, const char *quote, span where, const map *settings)
+{
+    for (const char *at = quote, *start; (at = strstr(at, "${")); at++) {
+        size_t length;
+        if (!placeholder_scan(at, &start, &length) || start != at + strlen("${"))
+            continue;
+        const char *name = text_slice(cx->arena, start, length);
+        if (!settings || is_set(cx->arena, settings, name))
+            return fail_at(cx, where, "UNBOUND_SQL_PARAMETER", "the placeholder %s has no value%s",
+                           name, settings ? ": unlike on Spark, SET gives it none" : "") ||
+                   hint(cx,
+                        "Give it one with --var %s=VALUE. For the text itself, write '$' '{%s}'.",
+                        name, name);
+    }
+    return true;
+}
+
+bool check_quotes_bound(context *cx, const piece *text, const map *settings)
+{
+    if (settings && !settings->count)
+        return true;
+    for (const token *t = text->tokens; t->kind != TOKEN_END; t++)
+        if (t->kind == TOKEN_STRING || t->kind == TOKEN_QUOTED_NAME)
+            TRY(check_quote_bound(cx, span_text(cx->arena, text->text, t->span), t->span,
+                                  settings));
+    return true;
+}
+
 bool check_no_rival(plan *p, const snapshot *s)
 {
     bool is_trusted = p->session->has_no_other_writers || p->session->mode == MODE_CHECK;

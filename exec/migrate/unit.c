@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "catalog/delta/mapping.h"
 #include "catalog/delta/properties.h"
+#include "exec/core/preconditions.h"
 #include "exec/execute.h"
 #include "exec/expr/value.h"
 #include "exec/migrate/effects.h"
@@ -34,30 +35,11 @@ static const char *table_id_for(const planning *p)
     return digest ? table_id_in_series(a, digest, p->history_id, position) : NULL;
 }
 
-/* Inside quotes it would pass for text, and a migration is not run again once that is noticed. */
-static bool check_placeholders_bound(context *cx, const piece *text)
-{
-    arena *a = cx->arena;
-    for (const token *t = text->tokens; t->kind != TOKEN_END; t++) {
-        const char *word = t->kind == TOKEN_STRING ? span_text(a, text->text, t->span) : "";
-        for (const char *at = word; (at = strstr(at, "${")); at++) {
-            const char *name = placeholder_within(a, (bytes){at, strlen(at)});
-            if (name && text_after(at + strlen("${"), name))
-                return fail_at(cx, t->span, "UNBOUND_SQL_PARAMETER",
-                               "the placeholder %s has no value", name) ||
-                       hint(cx,
-                            "Give it one with --var %s=VALUE. For the text itself, write '$' "
-                            "'{%s}'.",
-                            name, name);
-        }
-    }
-    return true;
-}
-
 static bool plan_next(const planning *p, const ast_statement *statement, plan *out)
 {
     *out = plan_start(p->cx, p->session);
-    TRY(check_placeholders_bound(p->cx, next_text(p)));
+    /* A migration is not run again once such a mistake is noticed, so any name counts. */
+    TRY(check_quotes_bound(p->cx, next_text(p), NULL));
     TRY(statement->node.kind != AST_CREATE_TABLE || (p->session->new_table_id = table_id_for(p)));
     return plan_runnable(p->cx, p->session, next_text(p), statement, out) ||
            blame(p->cx, next_text(p)->span);
