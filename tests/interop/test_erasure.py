@@ -99,7 +99,7 @@ def test_erasing_from_a_table_that_spark_wrote(table, kind):
     start = table.version() + 1
     table.spark("INSERT INTO {t} VALUES (6, struct(6), array(struct(6)), map('k', struct(6)), 0)")
     table.spark("DELETE FROM {t} WHERE home.n = 3")
-    assert any(table.log.glob(f"{start:020}.checkpoint.*")) or any(table.log.glob(f"{start + 1:020}.checkpoint.*"))
+    assert table.has_checkpoint(start) or table.has_checkpoint(start + 1)
     assert table.delta_rs_rows() == rows(0, 2, 4, 5, 6)
     assert traces.files_holding(table.path, MARKER) == []
     if tracks:

@@ -20,12 +20,11 @@ def test_table_known_only_from_a_checkpoint(table, policy):
         "INSERT INTO {t} VALUES (1, 'a1', 'b1')",
         "INSERT INTO {t} VALUES (2, 'a2', 'b2')",
     )
-    table.remove_from_log("0*[01].json")
-    table.remove_from_log("0*.crc")
+    table.rely_on_checkpoint(2)
     assert table.refusal("ALTER TABLE {t} DROP COLUMN id") == "DELTA_UNSUPPORTED_DROP_CLUSTERING_COLUMN"
     table.deltaddl("ALTER TABLE {t} DROP COLUMN a")
     table.spark("INSERT INTO {t} VALUES (3, 'b3')")
-    assert list(table.log.glob("0*4.checkpoint.*"))
+    assert table.has_checkpoint(4)
     table.deltaddl("ALTER TABLE {t} RENAME COLUMN b TO c")
     rows = [{"id": n, "c": f"b{n}"} for n in (1, 2, 3)]
     assert table.spark_rows() == rows

@@ -161,8 +161,7 @@ def test_our_checkpoint_holds_the_whole_table(table, policy):
     append_once()
     table.spark("DELETE FROM {t} WHERE id = 1")
     table.deltaddl("INSERT INTO {t} VALUES (9)")
-    table.remove_from_log("0*[012].json")
-    table.remove_from_log("0*.crc")
+    table.rely_on_checkpoint(3)
     append_once()
     assert table.version() == 3
     assert table.delta_rs_rows() == [{"id": n} for n in (0, 2, 3, 9)]

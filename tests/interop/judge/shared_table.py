@@ -66,10 +66,15 @@ class SharedTable:
         no_context = getattr(snapshot, "validateChecksum$default$1")()
         return bool(snapshot.checksumOpt().isDefined() and snapshot.validateChecksum(no_context))
 
-    def remove_from_log(self, pattern: str) -> None:
-        files = list(self.log.glob(pattern))
-        assert files, f"the log has no {pattern}"
-        for file in files:
+    def has_checkpoint(self, version: int) -> bool:
+        return any(self.log.glob(f"{version:020}.checkpoint.*"))
+
+    def rely_on_checkpoint(self, version: int) -> None:
+        """Removes all else that tells this version's state: the commits before it, and every checksum."""
+        assert self.has_checkpoint(version), f"version {version} has no checkpoint"
+        # By exact name, since a V2 checkpoint's name ends in random digits and `.json` too.
+        commits = [self.log / f"{older:020}.json" for older in range(version)]
+        for file in [*commits, *self.log.glob("0*.crc")]:
             file.unlink()
             file.with_name(f".{file.name}.crc").unlink(missing_ok=True)
 
