@@ -74,7 +74,9 @@ class SharedTable:
         assert self.has_checkpoint(version), f"version {version} has no checkpoint"
         # By exact name, since a V2 checkpoint's name ends in random digits and `.json` too.
         commits = [self.log / f"{older:020}.json" for older in range(version)]
-        for file in [*commits, *self.log.glob("0*.crc")]:
+        checksums = list(self.log.glob("0*.crc"))
+        assert checksums, "the log has no checksum"
+        for file in commits + checksums:
             file.unlink()
             file.with_name(f".{file.name}.crc").unlink(missing_ok=True)
 
